@@ -1,0 +1,24 @@
+name: "@pearl-ops/pearl-ops"
+type: plugin
+version: 0.1.0
+description: Find out which people your detector misses, and whether to trust that finding.
+license: Apache-2.0
+py_entry: plugin/__init__.py
+fiftyone:
+  version: ">=1.22"
+operators:
+  - audit
+  - import_dataset
+  - import_predictions
+  - detect
+  - pedestrians
+  - tag
+  - add_dimension
+  - find_weaknesses
+  - miss_rate
+  - evaluate_tags
+  - calibrate
+panels:
+  - weak_slices
+  - tag_quality
+  - label_distribution

@@ -1,0 +1,35 @@
+"""The one error and the one warning that users are meant to see."""
+
+from collections.abc import Iterable
+
+
+class PearlOpsError(ValueError):
+    """A problem with the input or the settings. The message names the cause and the remedy."""
+
+
+class PearlOpsWarning(UserWarning):
+    """The operation finished, but its result needs a caveat."""
+
+
+def one_line(error: BaseException) -> str:
+    """The first line of a library's error, to quote inside a sentence of ours."""
+    lines = str(error).strip().splitlines()
+    return lines[0].rstrip(".:") if lines else type(error).__name__
+
+
+def some(items: Iterable[object], limit: int = 5) -> str:
+    """List items for a message: ``a, b, c and 7 more``."""
+    names = [str(item) for item in items]
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more if names else "none"
+
+
+def check_choice(what: str, value: object, choices: Iterable[str]) -> None:
+    options = list(choices)
+    if value not in options:
+        raise PearlOpsError(f"Unknown {what} {value!r}; choose from {', '.join(options)}.")
+
+
+def check_fraction(what: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise PearlOpsError(f"{what} is {value}, but it must be a fraction from 0 to 1.")

@@ -1,0 +1,1 @@
+"""Who counts as a person, which of them a detector found, and the miss-rate curve. Arrays in, arrays out."""

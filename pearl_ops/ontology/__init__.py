@@ -1,0 +1,1 @@
+"""Dimensions, their values and their prompts."""

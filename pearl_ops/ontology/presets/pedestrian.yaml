@@ -1,0 +1,4 @@
+version: 1
+name: pedestrian
+dimensions:
+  gender: [male, female]

@@ -1,0 +1,1 @@
+"""Formats in which each image is one person, with attribute labels."""

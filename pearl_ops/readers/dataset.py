@@ -1,0 +1,143 @@
+"""Read a dataset in any format into checked records."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.images import MAX_IMAGE_PIXELS, ImageTooLargeError, UnreadableImageError, read_header
+from pearl_ops.readers.attributes.mapping import BUILT_IN, apply_mapping, read_mapping
+from pearl_ops.readers.attributes.splits import make_split
+from pearl_ops.readers.formats import FORMATS, recognise
+from pearl_ops.readers.records import Box, Frame, ReadLog, check_box_count
+from pearl_ops.readers.source import Source
+
+
+@dataclass
+class Reading:
+    """Frames whose boxes are relative to the upright picture, and whose size is that of the file."""
+
+    format: str
+    frames: list[Frame]
+    source: Source
+
+    @property
+    def has_boxes(self) -> bool:
+        return FORMATS[self.format].has_boxes
+
+    def summary(self) -> list[str]:
+        labels = Counter(box.label for frame in self.frames for box in frame.boxes or [])
+        splits = Counter(frame.split for frame in self.frames if frame.split)
+        lines = [f"Read {len(self.frames):,} images as {self.format} from {self.source.path}."]
+        if self.has_boxes:
+            lines.append(f"{labels.total():,} boxes: {some((f'{n:,} {name}' for name, n in labels.most_common()), 8)}.")
+        else:
+            lines.append(f"Labels: {some(sorted({name for frame in self.frames for name in frame.labels}), 40)}.")
+        if splits:
+            lines.append(f"Splits: {some(f'{count:,} {split}' for split, count in splits.items())}.")
+        if unlabelled := sum(not frame.is_labelled for frame in self.frames):
+            lines.append(f"{unlabelled:,} images have no labels: they are tagged 'unlabelled' and left out of rates.")
+        return lines + self.source.log.lines()
+
+
+def read_dataset(
+    source: Source, format: str | None = None, *, mapping: Path | None = None, max_samples: int | None = None
+) -> Reading:
+    if max_samples is not None and max_samples < 1:
+        raise PearlOpsError(f"max_samples is {max_samples}, but it must be at least 1.")
+    name, files = recognise(source, format)
+    log = source.log
+    frames = _without_repeats(list(FORMATS[name].read(source, files)), log)
+    if not frames:
+        raise PearlOpsError(
+            log.skipped[0] if log.skipped else f"{files[0]} lists no images; check that it is complete."
+        )
+    if not FORMATS[name].has_boxes:
+        rules = read_mapping(mapping or BUILT_IN / f"{name}.csv")
+        apply_mapping(frames, rules, log, keep_other_columns=name in ("table", "pearl"))
+        if not any(frame.split for frame in frames):
+            make_split(frames)
+            log.notes.append("The files give no split, so one was made that keeps each identity and video on one side.")
+    if max_samples is None:
+        frames += _unmentioned_images(source, frames, set(files))
+    else:
+        frames = _sample(frames, max_samples, log)
+    checked = []
+    for frame in frames:
+        with log.record(frame.origin):
+            _fit_to_image(frame, log)
+            checked.append(frame)
+    return Reading(name, checked, source)
+
+
+def _without_repeats(frames: list[Frame], log: ReadLog) -> list[Frame]:
+    unique: dict[Path, Frame] = {}
+    for frame in frames:
+        first = unique.setdefault(frame.path, frame)
+        if first is not frame:
+            with log.record(frame.origin):
+                if (first.boxes, first.original_labels) != (frame.boxes, frame.original_labels):
+                    raise PearlOpsError(f"{frame.path.name} has other labels in {first.origin}; keep one of the two")
+                log.counts["images were listed twice with the same labels, and imported once."] += 1
+    return list(unique.values())
+
+
+def _unmentioned_images(source: Source, frames: list[Frame], annotation_files: set[Path]) -> list[Frame]:
+    """Images that lie among the labelled ones. Those elsewhere are masks, previews or other cameras."""
+    used = {frame.path for frame in frames} | annotation_files
+    splits: dict[Path, set[str | None]] = {}
+    for frame in frames:
+        splits.setdefault(frame.path.parent, set()).add(frame.split)
+    others = [path for path in source.image_files if path not in used]
+    beside = [path for path in others if path.parent in splits]
+    if elsewhere := Counter(path.parent for path in others if path.parent not in splits):
+        folders = some(dict.fromkeys(folder.name for folder in elsewhere))
+        source.log.notes.append(f"{elsewhere.total():,} images in folders without labels were left out: {folders}.")
+    return [
+        Frame(path, str(path), split=next(iter(splits[path.parent])) if len(splits[path.parent]) == 1 else None)
+        for path in beside
+    ]
+
+
+def _sample(frames: list[Frame], count: int, log: ReadLog) -> list[Frame]:
+    """A seeded draw: the first files of a dataset tend to share one drive or city."""
+    labelled = [frame for frame in frames if frame.is_labelled] or frames
+    if count >= len(labelled):
+        return labelled
+    log.notes.append(f"They are a random {count:,} of {len(labelled):,} labelled images.")
+    return [labelled[index] for index in sorted(random.Random(0).sample(range(len(labelled)), count))]
+
+
+def _fit_to_image(frame: Frame, log: ReadLog) -> None:
+    check_box_count(frame.boxes or [])
+    stated, orientation = frame.size_wh, 1
+    if stated and not (min(stated) > 0 and stated[0] * stated[1] <= MAX_IMAGE_PIXELS):
+        raise ValueError(f"the image size {stated[0]}×{stated[1]} is not within 1 to {MAX_IMAGE_PIXELS:,} pixels")
+    try:
+        frame.size_wh, orientation = read_header(frame.path)
+    except ImageTooLargeError:
+        raise
+    except UnreadableImageError as error:
+        if frame.path.exists() and (stated or all(box.is_relative for box in frame.boxes or [])):
+            log.notes.append(str(error))
+        elif stated:
+            log.counts["images are absent: their boxes can be evaluated, but not tagged."] += 1
+        else:
+            raise
+    drawn_on = stated or frame.size_wh or (1, 1)
+    is_turned = orientation > 4 and frame.size_wh == drawn_on[::-1] and drawn_on[0] != drawn_on[1]
+    if is_turned:
+        log.counts["images were labelled without their EXIF rotation, so their boxes were turned upright."] += 1
+    elif stated and stated != frame.size_wh:
+        log.counts["images differ in size from what their labels state, so their boxes were scaled."] += 1
+    for box in frame.boxes or []:
+        box.xywh, box.is_relative = tuple(box.relative_xywh(drawn_on)), True
+        if is_turned:
+            _turn_upright(box, orientation)
+
+
+def _turn_upright(box: Box, orientation: int) -> None:
+    """EXIF orientations 5 to 8 swap the axes, and then mirror none, one or both of them."""
+    y, x, h, w = box.xywh
+    box.xywh = (1 - x - w if orientation in (6, 7) else x, 1 - y - h if orientation in (7, 8) else y, w, h)

@@ -1,0 +1,108 @@
+"""The plain records that every reader gives, and the log of what it left out."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pearl_ops.errors import PearlOpsError, one_line
+from pearl_ops.files import snake_case
+
+MAX_BOXES_PER_IMAGE = 10_000
+Scalar = str | bool | int | float
+
+
+@dataclass
+class Box:
+    label: str
+    xywh: tuple[float, ...]
+    """In pixels from the top-left corner (0, 0), or in fractions of the image where ``is_relative``."""
+    attributes: dict[str, Scalar] = field(default_factory=dict)
+    confidence: float | None = None
+    is_relative: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.xywh) != 4:
+            raise ValueError(f"a box needs 4 numbers, not {len(self.xywh)}")
+        if min(self.xywh[2:]) < 0:
+            raise ValueError("the box has a negative width or height")
+
+    def relative_xywh(self, size_wh: tuple[int, int]) -> list[float]:
+        scales = (1, 1) if self.is_relative else size_wh
+        return [value / scale for value, scale in zip(self.xywh, scales * 2, strict=True)]
+
+
+@dataclass
+class Frame:
+    """One image. With neither boxes nor labels it is unlabelled; with an empty list of boxes it has no people."""
+
+    path: Path
+    origin: str
+    """Where its record stands, for messages."""
+    boxes: list[Box] | None = None
+    size_wh: tuple[int, int] | None = None
+    split: str | None = None
+    source_id: str | None = None
+    """The id by which a results file names it."""
+    attributes: dict[str, Scalar] = field(default_factory=dict)
+    original_labels: dict[str, str | list[str]] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    """The original labels in the ontology's terms."""
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.boxes is not None or bool(self.original_labels)
+
+
+class ReadLog:
+    """Stops at a bad record, or lists it and goes on. Also collects what the user should know."""
+
+    def __init__(self, *, skip_bad: bool = False) -> None:
+        self.skip_bad = skip_bad
+        self.skipped: list[str] = []
+        self.notes: list[str] = []
+        self.counts: Counter[str] = Counter()
+
+    @contextmanager
+    def record(self, place: object) -> Iterator[None]:
+        """Parse one record inside this block. ``place`` is its file, and its line or position."""
+        try:
+            yield
+        except _Stop:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            if isinstance(error, PearlOpsError):
+                problem = str(error).rstrip(".")
+                problem = problem if problem.startswith(str(place)) else f"{place}: {problem}"
+            elif isinstance(error, KeyError):
+                problem = f"{place}: {error} is missing; add it"
+            else:
+                problem = f"{place}: {one_line(error)}; correct it"
+            if not self.skip_bad:
+                raise _Stop(f"{problem}, or skip bad records (skip_bad=True, --skip-bad).") from error
+            self.skipped.append(f"{problem}.")
+
+    def lines(self) -> list[str]:
+        counted = [f"{count:,} {what}" for what, count in self.counts.items() if count]
+        return [*self.notes, *counted, *(f"Skipped {problem}" for problem in self.skipped)]
+
+
+class _Stop(PearlOpsError):
+    """Already names its place, so that an enclosing record passes it on as it is."""
+
+
+def corners_to_xywh(x1: float, y1: float, x2: float, y2: float) -> tuple[float, ...]:
+    return x1, y1, x2 - x1, y2 - y1
+
+
+def plain_attributes(values: Mapping[str, Any] | None, *, without: tuple[str, ...] = ()) -> dict[str, Scalar]:
+    """A record's single values, under field-safe names."""
+    named = {snake_case(name): value for name, value in (values or {}).items() if isinstance(value, Scalar)}
+    return {name: value for name, value in named.items() if name and name not in without}
+
+
+def check_box_count(boxes: list[Box]) -> None:
+    if len(boxes) > MAX_BOXES_PER_IMAGE:
+        raise PearlOpsError(f"one image has {len(boxes):,} boxes, over the limit of {MAX_BOXES_PER_IMAGE:,}; thin them")

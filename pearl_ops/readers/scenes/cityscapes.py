@@ -1,0 +1,64 @@
+"""Cityscapes: instance masks or, where there are none, polygons."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pearl_ops.files import read_json
+from pearl_ops.readers.lines import numbers, whole_number
+from pearl_ops.readers.records import Box, Frame, corners_to_xywh
+from pearl_ops.readers.scenes.masks import boxes_of_instances, components, read_mask
+from pearl_ops.readers.source import Source
+
+CLASSES = {24: "person", 25: "rider"}
+
+
+def find(source: Source) -> list[Path]:
+    for ending in (r"gtFine_instanceIds\.png", r"gtFine_polygons\.json", r"instanceIds\.png", r"polygons\.json"):
+        if files := source.named(f".*_{ending}"):
+            return files
+    return []
+
+
+def read(source: Source, files: list[Path]) -> Iterator[Frame]:
+    for path in files:
+        with source.log.record(path):
+            if path.suffix.lower() == ".png":
+                mask = read_mask(path)
+                boxes, size_wh = boxes_of_mask(mask), (mask.shape[1], mask.shape[0])
+            else:
+                content, boxes = read_json(path), []
+                size_wh = whole_number(content["imgWidth"]), whole_number(content["imgHeight"])
+                for position, item in enumerate(content["objects"], 1):
+                    with source.log.record(f"{path}, object {position}"):
+                        boxes += parse_object(item)
+            name = re.sub(r"(?i)(_gt(Fine|Coarse))?_[a-z]+$", "_leftImg8bit.png", path.stem)
+            image = source.find_image(name, path) or path.with_name(name)
+            yield Frame(
+                image, str(path), boxes, size_wh, source.split_of(path), attributes={"city": name.split("_")[0]}
+            )
+
+
+def boxes_of_mask(mask: np.ndarray) -> list[Box]:
+    """A pixel holds class × 1000 + instance, or the bare class for a group."""
+    if mask.ndim != 2:
+        raise ValueError("an instanceIds image has one 16-bit channel")
+    mask, boxes = mask.astype(np.int32), []
+    for class_id, label in CLASSES.items():
+        boxes += boxes_of_instances(np.where(mask // 1000 == class_id, mask % 1000 + 1, 0), label)
+        for group in boxes_of_instances(components(mask == class_id), f"{label} group"):
+            group.attributes["iscrowd"] = True
+            boxes.append(group)
+    return boxes
+
+
+def parse_object(item: dict[str, Any]) -> list[Box]:
+    label = item["label"].removesuffix("group")
+    if label not in CLASSES.values() or item.get("deleted"):
+        return []
+    xs, ys = zip(*map(numbers, item["polygon"]), strict=True)
+    xywh = corners_to_xywh(min(xs), min(ys), max(xs) + 1, max(ys) + 1)
+    return [Box(label, xywh) if label == item["label"] else Box(f"{label} group", xywh, {"iscrowd": True})]

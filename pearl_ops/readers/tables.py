@@ -1,0 +1,112 @@
+"""CSV files and spreadsheets that have a column of image names."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from pearl_ops.errors import PearlOpsError, one_line
+from pearl_ops.files import check_file, read_text, snake_case
+from pearl_ops.images import IMAGE_SUFFIXES
+from pearl_ops.readers.lines import number
+from pearl_ops.readers.records import ReadLog
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
+FILE_COLUMNS = (
+    *("filepath", "file_path", "image_path", "img_path", "path", "filename", "file_name", "file"),
+    *("image", "image_name", "image_file", "img", "image_id"),
+)
+HEADER_SEARCH_ROWS = 50
+Rows = list[tuple[int, list[str]]]
+
+
+@dataclass
+class Table:
+    path: Path
+    columns: list[str]
+    """Field-safe names, in the file's order."""
+    key_column: str
+    rows: Rows
+    delimiter: str | None
+
+    def records(self, log: ReadLog) -> Iterator[tuple[str, dict[str, str]]]:
+        """(place, cells by column) for each row. An empty cell is ``""``; ``NA`` is a value."""
+        for line, cells in self.rows:
+            place = f"{self.path}, line {line}"
+            if [snake_case(cell) for cell in cells] == self.columns[: len(cells)]:
+                continue  # the header again, where files were joined
+            with log.record(place):
+                padded = cells + [""] * len(self.columns)
+                if any(cell for cell, name in zip(padded, self.columns + [""] * len(cells), strict=True) if not name):
+                    raise ValueError("a cell stands under no column name")
+                yield place, {name: cell for name, cell in zip(self.columns, padded, strict=False) if name}
+
+    def number(self, cell: str) -> float:
+        if self.delimiter == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
+            raise ValueError(f"the comma in {cell!r} could mark thousands or decimals")
+        return number(cell)
+
+
+def read_table(path: Path, key_columns: Iterable[str] = FILE_COLUMNS) -> Table:
+    """Find the header below any title, under whichever separator gives it the most columns."""
+    keys = list(key_columns)
+    found = []
+    for delimiter, rows in _readings(path):
+        rows = [(line, [cell.strip() for cell in cells]) for line, cells in rows if "".join(cells).strip()]
+        if header := _find_header(rows[:HEADER_SEARCH_ROWS], keys):
+            position, key_index = header
+            columns = [snake_case(cell) for cell in rows[position][1]]
+            columns[key_index] = columns[key_index] or keys[0]
+            found.append((rows[position][0], Table(path, columns, columns[key_index], rows[position + 1 :], delimiter)))
+    if not found:
+        raise PearlOpsError(f"{path} has no header row with a column named {keys[0]!r}; add one.")
+    if len(found) > 1 and found[0][1].delimiter is None:
+        raise PearlOpsError(f"{path} has {len(found)} sheets that list images; save the one to import on its own.")
+    line, table = max(found, key=lambda candidate: len(candidate[1].columns))
+    if repeated := [name for name in table.columns if name and table.columns.count(name) > 1]:
+        raise PearlOpsError(f"{path}, line {line}: two columns are named {repeated[0]!r}; rename one.")
+    return table
+
+
+def _find_header(rows: Rows, keys: list[str]) -> tuple[int, int] | None:
+    """The positions of the header and its key column: the row above the first image name, else the widest with a key."""
+    named = []
+    for position, (_, cells) in enumerate(rows):
+        images = [index for index, cell in enumerate(cells) if PurePath(cell).suffix.lower() in IMAGE_SUFFIXES]
+        names = [snake_case(cell) for cell in cells]
+        if images and not named:
+            has_header = position > 0 and len(rows[position - 1][1]) >= len(cells) > 1
+            return (position - 1, images[0]) if has_header and keys[0] in FILE_COLUMNS else None
+        if key := next((key for key in keys if key in names), None):
+            named.append((sum(map(bool, names)), -position, names.index(key)))
+    if not named:
+        return None
+    _, minus_position, key_index = max(named)
+    return -minus_position, key_index
+
+
+def _readings(path: Path) -> Iterator[tuple[str | None, Rows]]:
+    """Each sheet of a workbook, or a text file under each separator that it holds."""
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        yield from ((None, rows) for rows in _sheets(path))
+        return
+    text = read_text(path)
+    for delimiter in [mark for mark in ",;\t|" if mark in text[:100_000]] or [","]:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        try:
+            yield delimiter, [(reader.line_num, cells) for cells in reader]
+        except csv.Error as error:
+            raise PearlOpsError(f"{path}, line {reader.line_num}: {error}; close any open quote.") from None
+
+
+def _sheets(path: Path) -> list[Rows]:
+    import pandas as pd
+
+    check_file(path)
+    try:
+        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
+    except Exception as error:
+        raise PearlOpsError(f"{path} is not a readable workbook ({one_line(error)}); save it again.") from error
+    return [list(enumerate(sheet.to_numpy().tolist(), 1)) for sheet in sheets.values()]

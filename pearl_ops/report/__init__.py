@@ -1,0 +1,1 @@
+"""A weakness report: its data, its words and its files."""

@@ -1,0 +1,63 @@
+"""Write a report as JSON, CSV or HTML."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import jinja2
+
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.files import replacing
+from pearl_ops.report.data import Report
+
+CSV_COLUMNS = (
+    *("rank", "description", "conditions", "is_covariate", "size", "misses", "miss_rate", "interval_low"),
+    *("interval_high", "rest_rate", "expected_rate", "extra_misses", "p_adjusted", "shared", "format_version"),
+)
+
+
+def as_json(report: Report) -> str:
+    return json.dumps(report.to_dict(), indent=2, ensure_ascii=False)
+
+
+def as_csv(report: Report) -> str:
+    content = report.to_dict()
+    rows = [
+        item
+        | {"rank": rank, "conditions": json.dumps(item["conditions"], ensure_ascii=False)}
+        | {"interval_low": item["interval"][0], "interval_high": item["interval"][1]}
+        | {"format_version": content["format_version"]}
+        for rank, item in enumerate(content["slices"], 1)
+    ]
+    return csv_text([CSV_COLUMNS, *([row[name] for name in CSV_COLUMNS] for row in rows)])
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which no text can run as a spreadsheet formula."""
+    text = io.StringIO()
+    for row in rows:
+        is_formula = [(cell, isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r"))) for cell in row]
+        csv.writer(text, lineterminator="\n").writerow([f"'{cell}" if risky else cell for cell, risky in is_formula])
+    return text.getvalue()
+
+
+def as_html(report: Report) -> str:
+    environment = jinja2.Environment(loader=jinja2.PackageLoader("pearl_ops", "report"), autoescape=True)
+    return environment.get_template("report.html").render(report=report)
+
+
+WRITERS: dict[str, Callable[[Report], str]] = {".json": as_json, ".csv": as_csv, ".html": as_html}
+
+
+def check_report_path(path: Path) -> None:
+    if path.suffix.lower() not in WRITERS or path.is_dir():
+        raise PearlOpsError(f"{path} cannot hold a report; give a file name that ends in {', '.join(WRITERS)}.")
+
+
+def save_report(report: Report, path: Path) -> Path:
+    check_report_path(path)
+    with replacing(path) as scratch:
+        scratch.write_text(WRITERS[path.suffix.lower()](report), encoding="utf-8")
+    return path

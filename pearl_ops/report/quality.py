@@ -1,0 +1,60 @@
+"""The stored diagnosis of a tagging."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from pearl_ops.files import check_version
+from pearl_ops.tagging.diagnostics import Curve
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class DimensionDiagnosis:
+    values: list[str]
+    verdict: str
+    curves: dict[str, Curve]
+    axes: list[str]
+    """The two most frequent values."""
+    cosines: list[list[float]]
+    """Each plotted crop's cosine to the mean prompts of those two."""
+    classes: list[str | None]
+    """Each plotted crop's label or, where the dimension has no labels, its tag."""
+    is_labelled: bool
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    field: str | None
+    prefix: str
+    ids: list[str]
+    """The boxes or samples that the scatter plots show."""
+    dimensions: dict[str, DimensionDiagnosis]
+    correlations: list[list[float]]
+    scores: dict[str, Any] | None
+    """``TagScores.to_dict()``, where there are labels."""
+
+    def __str__(self) -> str:
+        return "\n".join(f"{name}: {item.verdict}" for name, item in self.dimensions.items())
+
+    def save_figures(self, folder: str | Path) -> list[Path]:
+        """A PNG for each dimension, and one of the correlations."""
+        from pearl_ops.report.figures import save_diagnosis
+
+        return save_diagnosis(self, Path(folder).expanduser())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, **asdict(self)}
+
+    @classmethod
+    def from_dict(cls, content: dict[str, Any]) -> "Diagnosis":
+        content = dict(content)
+        check_version(content.pop("format_version", None), FORMAT_VERSION, "The diagnosis")
+        dimensions = {
+            name: DimensionDiagnosis(
+                **item | {"curves": {value: Curve(**curve) for value, curve in item["curves"].items()}}
+            )
+            for name, item in content["dimensions"].items()
+        }
+        return cls(**content | {"dimensions": dimensions})

@@ -1,0 +1,37 @@
+"""Slices in plain words."""
+
+from collections.abc import Collection, Sequence
+
+from pearl_ops.slices.conditions import Condition
+
+# What follows "people", below and from a threshold.
+THRESHOLD_PHRASES = {
+    "height": ("under {:g} px tall", "at least {:g} px tall"),
+    "aspect_ratio": ("in boxes under {:g} times as wide as tall", "in boxes at least {:g} times as wide as tall"),
+    "position_x": ("in the left {:.0%} of the frame", "right of {:.0%} of the frame's width"),
+    "position_y": ("in the top {:.0%} of the frame", "below {:.0%} of the frame's height"),
+    "brightness": ("in dark crops (brightness under {:g})", "in bright crops (brightness {:g} or more)"),
+    "contrast": ("with low contrast (under {:g})", "with high contrast ({:g} or more)"),
+    "blur": ("in sharp crops (blur under {:g})", "in blurred crops (blur {:g} or more)"),
+    "crowding": ("under {:.0%} covered by other people", "at least {:.0%} covered by other people"),
+    "visibility": ("under {:.0%} visible", "at least {:.0%} visible"),
+}
+SIDEWAYS = Condition("aspect_ratio", ">=", 1.0)
+
+
+def describe(terms: Sequence[Condition], tagged: Collection[str] = ()) -> str:
+    """``tagged`` names the columns that a model predicted, which the words must not present as fact."""
+    return "people " + " and ".join(_phrase(term, term.column in tagged) for term in terms)
+
+
+def _phrase(term: Condition, is_tag: bool) -> str:
+    name, is_below = term.column.replace("_", " "), term.operator == "<"
+    if term == SIDEWAYS:
+        return "in sideways boxes (at least as wide as tall)"
+    if term.operator != "==":
+        if term.column in THRESHOLD_PHRASES:
+            return THRESHOLD_PHRASES[term.column][not is_below].format(term.value)
+        return f"with {name} under {term.value:g}" if is_below else f"with {name} {term.value:g} or more"
+    if isinstance(term.value, bool):
+        return f"{'tagged' if is_tag else 'marked'} {name}" if term.value else f"not marked {name}"
+    return f"tagged {name} “{term.value}”" if is_tag else f"with {name} “{term.value}”"

@@ -1,0 +1,1 @@
+"""The weakness search and its statistics. Tables and arrays in, slices out."""

@@ -1,0 +1,56 @@
+"""What the search returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pearl_ops.slices.conditions import Condition
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A significant slice. Its figures cover every row that meets its conditions."""
+
+    terms: tuple[Condition, ...]
+    size: int
+    misses: int
+    interval: tuple[float, float]
+    """95% for ``miss_rate``. It allows for clusters, but not for the slice having been picked as the worst."""
+    rest_rate: float | None
+    """The miss rate of all other rows."""
+    expected_rate: float
+    """What the covariates predict for these rows."""
+    p_adjusted: float
+    """Corrected for all the slices searched, and judged on the rows outside higher-ranked slices."""
+    shared: int
+    """How many of its rows are also in a higher-ranked slice of the same list."""
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        """Such as ``{"upper_color": "black", "height": "< 50"}``."""
+        return {term.column: term.shown for term in self.terms}
+
+    @property
+    def miss_rate(self) -> float:
+        return self.misses / self.size
+
+    @property
+    def extra_misses(self) -> float:
+        return self.misses - self.size * self.expected_rate
+
+
+@dataclass(frozen=True)
+class Findings:
+    slices: list[Slice]
+    """Weaknesses that the covariates do not explain, the most significant first. May be empty."""
+    covariate_slices: list[Slice]
+    """The covariates' own effects, each adjusted for the covariates before it."""
+    size: int
+    misses: int
+    interval: tuple[float, float]
+    slices_tested: int
+    clusters: int
+    cluster_correlation: float
+
+    @property
+    def miss_rate(self) -> float:
+        return self.misses / self.size

@@ -1,0 +1,1 @@
+"""Scores, calibration, metrics and diagnostics. Needs neither FiftyOne nor a database."""

@@ -1,0 +1,67 @@
+"""From probabilities to tags that agree with each other, or to "not observable"."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.ontology.model import Dimension, Ontology, Requirements
+
+
+class Conditions(NamedTuple):
+    """How well each crop shows its person. NaN is unknown, and does not count against it."""
+
+    height_px: np.ndarray
+    brightness: np.ndarray
+    visibility: np.ndarray
+
+
+class Tags(NamedTuple):
+    """A value and its probability for each crop. In a multi-label dimension, a list of each."""
+
+    values: list
+    confidences: list
+
+
+def decide(
+    ontology: Ontology, probabilities: Mapping[str, pd.DataFrame], conditions: Conditions | None
+) -> dict[str, Tags]:
+    """Without ``conditions``, no crop is held to be too small, dark or hidden."""
+    tags: dict[str, Tags] = {}
+    for name, dimension in ontology.dimensions.items():
+        scores = probabilities[name].to_numpy().copy()
+        for position, value in enumerate(dimension.values):
+            scores[_contradicts(dimension.value_requires.get(value, {}), tags, len(scores)), position] = 0
+        reasons = np.full(len(scores), None, dtype=object)
+        for parent in dimension.requires:
+            reasons[np.array(tags[parent].values, dtype=object) == NOT_OBSERVABLE] = NOT_OBSERVABLE
+        if conditions is not None:
+            reasons[_is_unobservable(dimension, conditions)] = NOT_OBSERVABLE
+        reasons[_contradicts(dimension.requires, tags, len(scores)) | ~scores.any(axis=1)] = NOT_APPLICABLE
+        chosen = [_choose(dimension, row, reason) for row, reason in zip(scores, reasons, strict=True)]
+        tags[name] = Tags([value for value, _ in chosen], [confidence for _, confidence in chosen])
+    return tags
+
+
+def _choose(dimension: Dimension, scores: np.ndarray, reason: str | None) -> tuple[object, object]:
+    if dimension.multi_label:
+        present = np.flatnonzero(scores > 0.5)
+        return ([reason], []) if reason else ([dimension.values[at] for at in present], scores[present].tolist())
+    return (reason, None) if reason else (dimension.values[scores.argmax()], float(scores.max() / scores.sum()))
+
+
+def _contradicts(requirements: Requirements, tags: Mapping[str, Tags], count: int) -> np.ndarray:
+    result = np.zeros(count, bool)
+    for parent, values in requirements.items():
+        result |= ~np.isin(tags[parent].values, [*values, NOT_OBSERVABLE])
+    return result
+
+
+def _is_unobservable(dimension: Dimension, conditions: Conditions) -> np.ndarray:
+    return (
+        (conditions.height_px < dimension.min_height)
+        | (conditions.brightness < dimension.min_brightness)
+        | (conditions.visibility < dimension.min_visibility)
+    )

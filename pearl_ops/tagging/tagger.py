@@ -1,0 +1,138 @@
+"""The zero-shot tagger."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from pearl_ops import defaults
+from pearl_ops.errors import PearlOpsError, check_choice
+from pearl_ops.images import to_rgb
+from pearl_ops.ontology.loading import OntologyLike, load_ontology
+from pearl_ops.ontology.model import Dimension
+from pearl_ops.progress import Progress
+from pearl_ops.tagging.calibration import Calibration
+from pearl_ops.tagging.decisions import Conditions, Tags, decide
+from pearl_ops.tagging.scores import class_probabilities
+from pearl_ops.vision.cache import make_key
+from pearl_ops.vision.encoder import PIXELS, CropSource, Encoded, encode_sources, encode_texts, pixel_vector
+
+Vectors = Mapping[str, np.ndarray]
+"""Some crops' embeddings by region, and their pixel properties."""
+
+
+class Tagger:
+    """Scores person crops along an ontology's dimensions: ``Tagger().predict([crop])["hat"]["yes"]``."""
+
+    def __init__(
+        self,
+        ontology: OntologyLike = defaults.ONTOLOGY,
+        model: str | Path = defaults.TAGGER,
+        device: str | None = None,
+        *,
+        scoring: str = defaults.SCORING,
+        dimensions: Iterable[str] | None = None,
+        calibration: Calibration | dict | str | Path | None = None,
+        precision: str = "auto",
+        batch_size: int = 32,
+    ) -> None:
+        from pearl_ops.vision.backbone import load_backbone
+
+        self.scoring = scoring.lower().replace("-", "")
+        check_choice("scoring rule", self.scoring, defaults.SCORINGS)
+        if batch_size < 1:
+            raise PearlOpsError(f"batch_size is {batch_size}, but it must be at least 1.")
+        self.batch_size = batch_size
+        self.ontology = load_ontology(ontology) if dimensions is None else load_ontology(ontology).select(dimensions)
+        self.calibration = Calibration.load(calibration) if calibration else Calibration({}, {})
+        self.backbone = load_backbone(model, device=device, precision=precision)
+        for name in self.calibration.dimensions.keys() & self.ontology.dimensions.keys():
+            if self.calibration.fingerprints[name] != self.fingerprint(name):
+                raise PearlOpsError(f"{name!r} was calibrated with another model, rule or prompts; calibrate it again.")
+
+    def predict(self, images: Iterable[Image.Image]) -> dict[str, pd.DataFrame]:
+        """For each dimension, a row for each image and a column for each value's probability."""
+        return self.score(self.embed(images))
+
+    def label(self, images: Iterable[Image.Image], *, abstain: bool = True) -> pd.DataFrame:
+        """A row for each image and a column for each dimension's tag, which may be "not observable"."""
+        return pd.DataFrame(
+            {name: tags.values for name, tags in self.decide(self.embed(images), abstain=abstain).items()}
+        )
+
+    def embed(self, images: Iterable[Image.Image]) -> Vectors:
+        images, batches = [images] if isinstance(images, Image.Image) else list(images), []
+        for position, image in enumerate(images):
+            if not isinstance(image, Image.Image) or 0 in image.size:
+                raise PearlOpsError(f"Image {position} is empty or not a PIL image; open it with PIL.Image.open.")
+        for start in range(0, len(images), self.batch_size):
+            crops = [to_rgb(image) for image in images[start : start + self.batch_size]]
+            pixels = np.stack([pixel_vector(crop) for crop in crops])
+            batches.append(self.backbone.encode_crops(crops, self.regions) | {PIXELS: pixels})
+        if not batches:
+            return {PIXELS: np.empty((0, 5))}
+        return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+    def embed_files(self, sources: Sequence[CropSource], *, progress: Progress = True) -> Encoded:
+        """As ``embed``, for boxes in image files, through the cache on disk."""
+        prompts = [text for item in self.ontology.dimensions.values() for texts in self._texts(item) for text in texts]
+        encode_texts(prompts, self.backbone, progress=progress)
+        return encode_sources(sources, self.backbone, self.regions, batch_size=self.batch_size, progress=progress)
+
+    def score(self, vectors: Vectors) -> dict[str, pd.DataFrame]:
+        return {
+            name: pd.DataFrame(self._probabilities(dimension, vectors), columns=dimension.values, dtype=float)
+            for name, dimension in self.ontology.dimensions.items()
+        }
+
+    def decide(
+        self, vectors: Vectors, visibility: np.ndarray | None = None, *, abstain: bool = True
+    ) -> dict[str, Tags]:
+        brightness, *_, width, height = vectors[PIXELS].T
+        visibility = np.full(len(height), np.nan) if visibility is None else visibility
+        # The longer side, because someone lying down is no harder to see.
+        conditions = Conditions(np.maximum(width, height), brightness, visibility)
+        return decide(self.ontology, self.score(vectors), conditions if abstain else None)
+
+    def score_captions(self, vectors: Vectors, captions: Sequence[str]) -> pd.DataFrame:
+        """For each crop, a softmax over free-text captions."""
+        prompts = list(encode_texts(captions, self.backbone)[:, None])
+        scores = class_probabilities(vectors["whole"], prompts, self.backbone.logit_scale, "naive")
+        return pd.DataFrame(scores, columns=list(captions))
+
+    def region_of(self, dimension: Dimension) -> str:
+        return dimension.region if self.scoring == "region" else "whole"
+
+    @property
+    def regions(self) -> list[str]:
+        return sorted({"whole", *map(self.region_of, self.ontology.dimensions.values())})
+
+    def prompt_embeddings(self, dimension: Dimension) -> list[np.ndarray]:
+        """An array for each value and, in a multi-label dimension, a last one for their absence."""
+        texts = self._texts(dimension)
+        encoded = encode_texts([text for same_value in texts for text in same_value], self.backbone)
+        return np.split(encoded, np.cumsum([len(same_value) for same_value in texts])[:-1])
+
+    def fingerprint(self, name: str) -> str:
+        dimension = self.ontology.dimensions[name]
+        return make_key(self.backbone.revision, self.scoring, dimension.region, list(dimension.prompts.items())).hex()
+
+    def _texts(self, dimension: Dimension) -> list[tuple[str, ...]]:
+        texts = [*dimension.prompts.values(), *([dimension.absent] if dimension.multi_label else [])]
+        return [same_value[:1] for same_value in texts] if self.scoring == "naive" else texts
+
+    def _probabilities(self, dimension: Dimension, vectors: Vectors) -> np.ndarray:
+        if not len(vectors[PIXELS]):
+            return np.empty((0, len(dimension.values)))
+        images, scale = vectors[self.region_of(dimension)], self.backbone.logit_scale
+        prompts = self.prompt_embeddings(dimension)
+        if dimension.multi_label:
+            pairs = [
+                class_probabilities(images, [present, prompts[-1]], scale, self.scoring) for present in prompts[:-1]
+            ]
+            return np.column_stack([pair[:, 0] for pair in pairs])
+        probabilities = class_probabilities(images, prompts, scale, self.scoring)
+        calibration = self.calibration.dimensions.get(dimension.name)
+        return calibration.apply(probabilities) if calibration else probabilities

@@ -1,0 +1,1 @@
+"""Crops, backbones, the detector and the embedding cache. Needs neither FiftyOne nor a database."""

@@ -1,0 +1,88 @@
+"""What loading any model involves: the device, the precision, the revision and a readable failure."""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+
+from pearl_ops.errors import PearlOpsError, check_choice, one_line
+
+PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".json")
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device, or else the accelerator if there is one."""
+    if name is None:
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise PearlOpsError(f"Device {name!r} cannot be used ({one_line(error)}); try 'cpu'.") from error
+
+
+def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
+    """Half precision only where the hardware has it: emulated bfloat16 is slower than float32."""
+    check_choice("precision", precision, ["auto", *PRECISIONS])
+    if precision != "auto":
+        return PRECISIONS[precision]
+    if device.type == "cpu":
+        return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.float16
+
+
+def files_digest(path: Path) -> str:
+    """Identify a local model by the contents of its weights and settings."""
+    files = [path] if path.is_file() else sorted(file for file in path.iterdir() if file.suffix in WEIGHT_SUFFIXES)
+    digest = hashlib.sha1(usedforsecurity=False)
+    for file in files:
+        with file.open("rb") as stream:
+            while block := stream.read(1 << 22):
+                digest.update(block)
+    return digest.hexdigest()
+
+
+def weights_digest(model: torch.nn.Module) -> str:
+    digest = hashlib.sha1(usedforsecurity=False)
+    for weights in model.state_dict().values():
+        digest.update(weights.float().contiguous().numpy().data)
+    return digest.hexdigest()
+
+
+def hub_revision(name: str) -> str:
+    """The commit of a Hugging Face model, or the digest of a local one."""
+    from transformers.utils import cached_file
+
+    if Path(name).exists():
+        return files_digest(Path(name))
+    return Path(cached_file(name, "config.json")).parent.name
+
+
+@contextmanager
+def loading(name: str, expected: str) -> Iterator[None]:
+    """Turn whatever a model library raises into one sentence, and keep its loading chatter quiet."""
+    from transformers.utils import logging
+
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        logging.disable_progress_bar()
+    try:
+        yield
+    except PearlOpsError:
+        raise
+    except Exception as error:
+        raise PearlOpsError(f"Model {name!r} cannot be loaded ({one_line(error)}); give {expected}.") from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def require_all_weights(name: str, loading_info: dict) -> None:
+    """transformers fills missing weights with random numbers, which would give confident nonsense."""
+    if missing := sorted(loading_info["missing_keys"]):
+        raise PearlOpsError(f"Model {name!r} has no weights for {missing[0]}; give a fully trained model.")

@@ -1,0 +1,86 @@
+"""Read a field of boxes into a table."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.images import UnreadableImageError, read_header
+from pearl_ops.matching.roles import IGNORE_FLAGS, Role, is_set, role_of
+from pearl_ops.vision.encoder import CropSource
+from pearl_ops.workflows.scope import Scope
+
+XYWH = ["x", "y", "w", "h"]
+
+
+def read_frames(frames: SampleCollection) -> pd.DataFrame:
+    """``path``, ``tags``, ``width`` and ``height`` by sample id. A size that the metadata lacks is read from the file."""
+    ids, paths, tags, widths, heights = frames.values(["id", "filepath", "tags", "metadata.width", "metadata.height"])
+    for row, path in enumerate(paths):
+        if not (widths[row] and heights[row]):
+            with suppress(UnreadableImageError):
+                widths[row], heights[row] = read_header(path)[0]
+    sizes = {"width": np.array(widths, float), "height": np.array(heights, float)}
+    return pd.DataFrame({"path": paths, "tags": tags, **sizes}, index=pd.Index(ids, dtype=object))
+
+
+def read_attributes(frames: SampleCollection, field: str, names: Iterable[str]) -> pd.DataFrame:
+    """``sample_id`` and the named attributes, as Python objects, by box id."""
+    names = list(names)
+    sample_ids, ids, *columns = frames.values(["id", *(f"{field}.detections.{name}" for name in ["id", *names])])
+    owners = [sample_id for sample_id, boxes in zip(sample_ids, ids, strict=True) for _ in boxes or []]
+    flat = {
+        name: [value for boxes in column for value in boxes or []] for name, column in zip(names, columns, strict=True)
+    }
+    index = pd.Index([box_id for boxes in ids for box_id in boxes or []], dtype=object)
+    return pd.DataFrame({"sample_id": owners, **flat}, index=index, dtype=object)
+
+
+def read_boxes(frames: SampleCollection, field: str, person_labels: Collection[str] | None = None) -> pd.DataFrame:
+    """``sample_id``, ``label``, ``confidence``, ``role`` and relative ``x, y, w, h``, by box id."""
+    person_labels = [person_labels] if isinstance(person_labels, str) else person_labels
+    flags = [*IGNORE_FLAGS, "attributes.iscrowd.value"]
+    boxes = read_attributes(frames, field, ["label", "confidence", "bounding_box", *flags])
+    if boxes.index.has_duplicates:
+        raise PearlOpsError(
+            f"Boxes in {field!r} share the id {boxes.index[boxes.index.duplicated()][0]}; give each its own, "
+            "as Detection.copy() does."
+        )
+    is_flagged = boxes[flags].map(is_set).any(axis=1)
+    boxes["role"] = [
+        role_of(label, is_flagged=flagged, person_labels=person_labels).value
+        for label, flagged in zip(boxes["label"], is_flagged, strict=True)
+    ]
+    xywh = [box if box and len(box) == 4 else [0] * 4 for box in boxes["bounding_box"]]
+    boxes[XYWH] = np.nan_to_num(np.array(xywh, float).reshape(-1, 4), posinf=0, neginf=0)
+    return boxes.drop(columns=[*flags, "bounding_box"]).astype({"confidence": float})
+
+
+def read_truth(scope: Scope, field: str, person_labels: Collection[str] | None = None) -> pd.DataFrame:
+    """As ``read_boxes``, with ``is_subject`` for the people that the scope asks about. There must be some."""
+    scope.require_boxes(field)
+    boxes = read_boxes(scope.frames, field, person_labels)
+    boxes["is_subject"] = boxes["role"] == Role.PERSON.value
+    if (patch_ids := scope.patch_ids(field)) is not None:
+        boxes["is_subject"] &= boxes.index.isin(patch_ids)
+    if not boxes["is_subject"].any():
+        found = f"its labels are {some(boxes['label'].unique())}" if len(boxes) else "it has no boxes here"
+        raise PearlOpsError(
+            f"There are no people in {field!r} of {scope.dataset.name!r} ({found}); "
+            "widen the view, or name the labels that mean a person (person_labels=, --person-label)."
+        )
+    return boxes
+
+
+def in_pixels(boxes: pd.DataFrame, frames: pd.DataFrame) -> np.ndarray:
+    """Rounded, so that a box of 50 px is not 49.999… after its trip through relative coordinates."""
+    sizes = frames.loc[boxes["sample_id"], ["width", "height"]].to_numpy()
+    return (boxes[XYWH].to_numpy() * np.tile(sizes, 2)).round(6)
+
+
+def crop_sources(boxes: pd.DataFrame, frames: pd.DataFrame) -> list[CropSource]:
+    paths = frames.loc[boxes["sample_id"], "path"]
+    return [CropSource(path, tuple(box)) for path, box in zip(paths, boxes[XYWH].to_numpy().tolist(), strict=True)]

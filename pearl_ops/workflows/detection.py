@@ -1,0 +1,75 @@
+"""Run a Hugging Face detector over a dataset."""
+
+import warnings
+from typing import TYPE_CHECKING
+
+import fiftyone as fo
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops import defaults
+from pearl_ops.errors import PearlOpsError, PearlOpsWarning, check_fraction, some
+from pearl_ops.images import UnreadableImageError, load_rgb
+from pearl_ops.matching.roles import Role, role_of
+from pearl_ops.progress import Progress, track
+from pearl_ops.workflows.predictions import STEP, PredictionsResult, prepare_field
+from pearl_ops.workflows.runs import run_key
+from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.storage import write_samples
+
+if TYPE_CHECKING:
+    from pearl_ops.vision.detector import Detector
+
+
+def detect(
+    samples: SampleCollection,
+    field: str = defaults.PRED_FIELD,
+    model: "str | Detector" = defaults.DETECTOR,
+    *,
+    min_confidence: float = 0.05,
+    device: str | None = None,
+    overwrite: bool = False,
+    progress: Progress = True,
+) -> PredictionsResult:
+    """Store a detector's people in ``field``. Each image is saved as it finishes, and a rerun does only the rest.
+
+    Args:
+        min_confidence: kept low, so that a report can use any threshold above it.
+        overwrite: replace predictions that came from somewhere else.
+    """
+    from pearl_ops.vision.detector import Detector
+
+    scope = Scope.of(samples)
+    check_fraction("min_confidence", min_confidence)
+    if not (sample_ids := scope.images.values("id")):
+        raise PearlOpsError(f"There are no images in this view of {scope.dataset.name!r}; widen it.")
+    detector = model if isinstance(model, Detector) else Detector(str(model), device=device)
+    # A detector whose classes have no names we know keeps them all, and the report asks which is the person.
+    kept = {label for label in detector.labels if role_of(label) is not Role.OTHER} or set(detector.labels)
+    origin = {"model": detector.name, "revision": detector.revision, "min_confidence": min_confidence}
+    is_new = not scope.dataset.has_field(field)
+    prepare_field(scope, field, origin, sample_ids, overwrite)
+    remaining = scope.all_frames.select(sample_ids).exists(field, False)
+    todo, failures, boxes = list(zip(*remaining.values(["id", "filepath"]), strict=True)), {}, 0
+    for sample_id, path in track(todo, "Detecting people", len(todo), progress):
+        try:
+            found = detector.predict(load_rgb(path), min_confidence=min_confidence)
+        except UnreadableImageError as error:
+            failures[path] = str(error)
+            continue
+        people = [
+            fo.Detection(label=label, bounding_box=box, confidence=score)
+            for label, box, score in found
+            if label in kept
+        ]
+        write_samples(scope.dataset, [sample_id], {field: [fo.Detections(detections=people)]})
+        boxes += len(people)
+    if len(failures) == len(sample_ids):
+        if is_new:
+            scope.dataset.delete_run(run_key(STEP, field))
+        raise PearlOpsError(f"No image could be read: {next(iter(failures.values()))}")
+    scope.refresh()
+    notes = [f"{len(sample_ids) - len(todo):,} images were already done."] * (len(todo) < len(sample_ids))
+    if failures:
+        notes.append(f"Detection is partial: {len(failures):,} images could not be read. {some(failures.values())}")
+        warnings.warn(notes[-1], PearlOpsWarning, stacklevel=2)
+    return PredictionsResult(field, boxes, len(todo) - len(failures), list(failures), notes)

@@ -1,0 +1,136 @@
+"""Diagnose stored tags, for the Tag quality panel and its figures."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from bson import ObjectId
+from fiftyone import ViewField as F
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops import defaults
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.progress import Progress, track
+from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
+from pearl_ops.tagging import diagnostics
+from pearl_ops.tagging.comparison import label_positions
+from pearl_ops.tagging.metrics import LEFT_OUT, Labelled, encode, score_tags
+from pearl_ops.tagging.scores import class_means
+from pearl_ops.tagging.tagger import Tagger
+from pearl_ops.vision.encoder import Encoded
+from pearl_ops.workflows import runs
+from pearl_ops.workflows.evaluation import gather_labelled
+from pearl_ops.workflows.labels import Tagged, TruthFields, stored_ontology
+from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.subjects import Subjects
+
+STEP = "diagnosis"
+MAX_POINTS = 1500
+
+
+def diagnose_tags(
+    samples: SampleCollection,
+    field: str | None = None,
+    *,
+    truth: TruthFields = None,
+    prefix: str = defaults.TAG_PREFIX,
+    device: str | None = None,
+    progress: Progress = True,
+) -> Diagnosis:
+    """Compute and store what the Tag quality panel shows, for the single-choice dimensions.
+
+    The scatter plots and the correlations need no labels.
+    """
+    tagged = Tagged.of(samples, field, prefix)
+    labelled = gather_labelled(tagged, truth)
+    names = [name for name, dimension in tagged.dimensions.items() if not dimension.multi_label]
+    groups = tagged.subjects.groups().to_numpy()
+    has_tag = np.any([[tag is not None for tag in item.predicted] for item in labelled.values()], axis=0)
+    if not (names and has_tag.any()):
+        raise PearlOpsError("Nobody in this view has a single-choice tag; run tag on it first.")
+    subjects = tagged.subjects.subset(has_tag)
+    dimensions, plotted = {}, np.empty(0, int)
+    for name, tagger, encoded in track(_engines(tagged, subjects, names, device), "Diagnosing", len(names), progress):
+        dimension, rows = tagged.dimensions[name], np.flatnonzero(has_tag)[encoded.rows]
+        shown = np.sort(np.random.default_rng(0).permutation(len(rows))[:MAX_POINTS])
+        plotted = rows[shown]
+        labels = label_positions(dimension.values, labelled[name].truth)[rows]
+        embeddings, probabilities = encoded.vectors[tagger.region_of(dimension)], tagger.score(encoded.vectors)[name]
+        curves = diagnostics.probe_curves(embeddings, probabilities, labels, groups[rows])
+        is_labelled = bool((labels >= 0).any())
+        classes = labels if is_labelled else label_positions(dimension.values, labelled[name].predicted)[rows]
+        counts = Counter(classes.tolist())
+        axes = sorted(range(len(dimension.values)), key=lambda at: -counts[at])[:2]
+        dimensions[name] = DimensionDiagnosis(
+            values=dimension.values,
+            verdict=diagnostics.verdict(curves),
+            curves=curves,
+            axes=[dimension.values[at] for at in axes],
+            cosines=(embeddings[shown] @ class_means(tagger.prompt_embeddings(dimension))[axes].T)
+            .astype(float)
+            .round(5)
+            .tolist(),
+            classes=[dimension.values[at] if at >= 0 else None for at in classes[shown]],
+            is_labelled=is_labelled,
+        )
+    scores = score_tags(labelled, groups.tolist())
+    diagnosis = Diagnosis(
+        field=subjects.field,
+        prefix=prefix,
+        ids=tagged.subjects.table.index[plotted].tolist(),
+        dimensions=dimensions,
+        correlations=diagnostics.correlations({name: labelled[name].predicted for name in names}).to_numpy().tolist(),
+        scores=scores.to_dict() if scores else None,
+    )
+    dataset, key = subjects.scope.dataset, runs.run_key("diagnosis", prefix + (subjects.field or "images"))
+    runs.check_free(dataset, key, STEP, [], "")
+    cells = {name: _cell_members(tagged.subjects.table.index, labelled[name]) for name in names}
+    runs.save_run(dataset, key, STEP, [], {"field": subjects.field}, {"diagnosis": diagnosis.to_dict(), "cells": cells})
+    return diagnosis
+
+
+def _engines(
+    tagged: Tagged, subjects: Subjects, names: list[str], device: str | None
+) -> Iterator[tuple[str, Tagger, Encoded]]:
+    """For each dimension, a tagger with the settings that made its tags, and the crops' embeddings."""
+    engines: dict[int, tuple[Tagger, Encoded]] = {}
+    for name in names:
+        settings = tagged.settings[name]
+        if id(settings) not in engines:
+            tagger = Tagger(
+                stored_ontology(settings),
+                settings["model"],
+                device,
+                scoring=settings["scoring"],
+                calibration=json.loads(settings["calibration"]),
+                precision=settings["precision"],
+            )
+            engines[id(settings)] = tagger, subjects.embed(tagger, False)
+        yield name, *engines[id(settings)]
+
+
+def _cell_members(ids: pd.Index, item: Labelled) -> dict[str, list[str]]:
+    """The crops in each cell of the confusion matrix, under ``"row,column"``."""
+    labels, tags, _ = encode(item)
+    members: dict[str, list[str]] = {}
+    for crop_id, label, tag in zip(ids, labels, tags, strict=True):
+        if label != LEFT_OUT:
+            members.setdefault(f"{label},{tag}", []).append(crop_id)
+    return members
+
+
+def load_diagnosis(samples: SampleCollection) -> tuple[Diagnosis, dict[str, dict[str, list[str]]]] | None:
+    """The newest diagnosis, and the crops in each dimension's confusion cells."""
+    dataset = samples._root_dataset
+    keys = list(runs.list_runs(dataset, STEP))
+    content = runs.load_results(dataset, keys[-1]) if keys else None
+    return (Diagnosis.from_dict(content["diagnosis"]), content["cells"]) if content else None
+
+
+def crops_view(samples: SampleCollection, field: str | None, ids: list[str]) -> SampleCollection:
+    frames = Scope.of(samples._root_dataset).frames
+    if field is None:
+        return frames.select(ids)
+    return frames.filter_labels(field, F("_id").is_in([ObjectId(crop_id) for crop_id in ids])).to_patches(field)

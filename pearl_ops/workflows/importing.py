@@ -1,0 +1,136 @@
+"""Import a folder or an annotation file as a FiftyOne dataset."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+
+import fiftyone as fo
+from fiftyone.core.utils import to_slug
+
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.progress import Progress, track
+from pearl_ops.readers.dataset import Reading, read_dataset
+from pearl_ops.readers.records import ReadLog
+from pearl_ops.readers.source import Source
+from pearl_ops.workflows import runs
+from pearl_ops.workflows.samples import SampleBuilder
+
+RUN_KEY = "pearl_ops_import"
+ClassNames = Mapping[int, str] | Sequence[str] | None
+
+
+def import_dataset(
+    path: str | Path,
+    format: str | None = None,
+    name: str | None = None,
+    *,
+    images: str | Path | None = None,
+    mapping: str | Path | None = None,
+    class_names: ClassNames = None,
+    class_id: int | None = None,
+    min_pixels: int = 50,
+    max_samples: int | None = None,
+    skip_bad: bool = False,
+    overwrite: bool = False,
+    progress: Progress = True,
+) -> fo.Dataset:
+    """Import a folder or one annotation file as a persistent dataset, with boxes in ``ground_truth``.
+
+    Importing the same labels again returns the same dataset. A failed import leaves nothing behind.
+
+    Args:
+        format: one of ``docs/formats.md``; by default the layout is recognised.
+        images: the folder of images, if they are not with the annotations.
+        mapping: a table that translates attribute labels to the ontology, in place of the built-in one.
+        class_names: YOLO's class names, in order or by id.
+        class_id, min_pixels: for masks, the value that marks people and the smallest area to keep.
+        max_samples: import a seeded random choice of this many labelled images.
+        skip_bad: list bad records and go on, instead of stopping at the first.
+        overwrite: replace a dataset of this name that holds something else.
+    """
+    source = Source(
+        absolute(path),
+        ReadLog(skip_bad=skip_bad),
+        images=absolute(images) if images else None,
+        class_id=class_id,
+        min_pixels=min_pixels,
+        class_names=by_id(class_names),
+    )
+    reading = read_dataset(source, format, mapping=absolute(mapping) if mapping else None, max_samples=max_samples)
+    digest = _digest(reading)
+    name, is_imported = _choose_name(name, source.path, digest, overwrite)
+    summary = reading.summary()
+    dataset = fo.load_dataset(name) if is_imported else _create(name, reading, digest, summary, progress)
+    print("\n".join([*summary, f"Dataset {name!r} {'already holds them' if is_imported else 'is ready'}."]))
+    return dataset
+
+
+def absolute(path: str | Path) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def by_id(class_names: ClassNames) -> dict[int, str]:
+    if isinstance(class_names, Mapping):
+        return {int(key): name for key, name in class_names.items()}
+    return dict(enumerate([class_names] if isinstance(class_names, str) else class_names or []))
+
+
+def import_settings(dataset: fo.Dataset) -> dict:
+    """The source, format, class names and summary of an imported dataset; empty for any other."""
+    config = runs.list_runs(dataset, "import").get(RUN_KEY)
+    return config.settings if config else {}
+
+
+def _digest(reading: Reading) -> str:
+    digest = hashlib.sha256()
+    for frame in reading.frames:
+        digest.update(repr(vars(frame) | {"origin": None}).encode(errors="replace"))
+    return digest.hexdigest()
+
+
+def _choose_name(name: str | None, path: Path, digest: str, overwrite: bool) -> tuple[str, bool]:
+    """The name, and whether that dataset already holds these labels. Without a given name, a free one is found."""
+    stem = (path.stem if path.is_file() else path.name)[:80]
+    if not any(character.isascii() and character.isalnum() for character in name or stem):
+        if name:
+            raise PearlOpsError(f"FiftyOne does not take the name {name!r}; put a Latin letter or a digit in it.")
+        stem = f"dataset {stem}"
+    existing = {to_slug(taken): taken for taken in fo.list_datasets()}
+    candidates: Iterator[str] = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    for candidate in [name] if name else candidates:
+        taken = existing.get(to_slug(candidate))
+        if taken is None or (overwrite and name):
+            return taken or candidate, False
+        if import_settings(fo.load_dataset(taken, reload=True)).get("digest") == digest:
+            return taken, not overwrite
+    raise PearlOpsError(
+        f"A dataset named {name!r} exists and holds other data; choose another name, "
+        "or replace it (overwrite=True, --overwrite)."
+    )
+
+
+def _create(name: str, reading: Reading, digest: str, summary: list[str], progress: Progress) -> fo.Dataset:
+    # Until it is whole, the dataset is unnamed and not persistent, so FiftyOne removes it even after a kill.
+    dataset = fo.Dataset()
+    try:
+        builder = SampleBuilder(reading)
+        builder.declare(dataset)
+        frames = track(reading.frames, "Importing images", len(reading.frames), progress)
+        dataset.add_samples(map(builder.build, frames), validate=False, progress=False)
+        settings = {
+            "source": str(reading.source.path),
+            "format": reading.format,
+            "class_names": reading.source.class_names,
+            "digest": digest,
+            "summary": summary,
+        }
+        runs.save_run(dataset, RUN_KEY, "import", [], settings)
+        if fo.dataset_exists(name):
+            fo.delete_dataset(name)
+        dataset.name = name
+        dataset.persistent = True
+    except BaseException:
+        dataset.delete()
+        raise
+    return dataset

@@ -1,0 +1,102 @@
+"""The labels that tags are scored against, and the taggings on record."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops import defaults
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.ontology.loading import load_ontology
+from pearl_ops.ontology.model import Dimension, Ontology
+from pearl_ops.tagging.metrics import Labelled
+from pearl_ops.workflows import runs
+from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.subjects import Subjects, default_field
+
+TruthFields = Mapping[str, str] | None
+"""For each dimension, a field or box attribute of the user's own that holds its labels."""
+
+
+def truth_fields(subjects: Subjects, dimension: str, truth: TruthFields) -> list[str]:
+    """Where a dimension's labels may stand. The first that has a value counts, so a review beats an import."""
+    if truth and dimension in truth:
+        if subjects.values(truth[dimension]).isna().all():
+            raise PearlOpsError(f"Nobody has a value in {truth[dimension]!r}; check the name of that label field.")
+        return [truth[dimension]]
+    return [defaults.REVIEW_PREFIX + dimension, defaults.LABEL_PREFIX + dimension]
+
+
+def read_labels(subjects: Subjects, dimension: str, truth: TruthFields) -> list:
+    columns = [subjects.values(name) for name in truth_fields(subjects, dimension, truth)]
+    return [next((value for value in row if value is not None), None) for row in zip(*columns, strict=True)]
+
+
+def as_labelled(dimension: Dimension, labels: list, tags: list) -> dict[str, Labelled]:
+    """A multi-label dimension is scored as a yes or a no for each of its values."""
+    if not dimension.multi_label:
+        return {dimension.name: Labelled(dimension.values, labels, tags)}
+
+    def answers(lists: list, value: str) -> list[str | None]:
+        held = [[item] if isinstance(item, str) else item for item in lists]
+        return [
+            None
+            if item is None
+            else defaults.NOT_OBSERVABLE
+            if defaults.NOT_OBSERVABLE in item
+            else "yes"
+            if value in item
+            else "no"
+            for item in held
+        ]
+
+    return {
+        f"{dimension.name} {value}": Labelled(["yes", "no"], answers(labels, value), answers(tags, value))
+        for value in dimension.values
+    }
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """Some people, and the stored settings behind each of their tags."""
+
+    subjects: Subjects
+    prefix: str
+    dimensions: dict[str, Dimension]
+    settings: dict[str, dict]
+
+    @classmethod
+    def of(cls, samples: SampleCollection, field: str | None, prefix: str) -> "Tagged":
+        scope = Scope.of(samples)
+        taggings = [
+            run.settings for run in runs.list_runs(scope.dataset, "tags").values() if run.settings["prefix"] == prefix
+        ]
+        field = default_field(scope, field)
+        if field is None and len({settings["field"] for settings in taggings}) == 1:
+            field = taggings[0]["field"]
+        taggings = [settings for settings in taggings if settings["field"] == field]
+        if not taggings:
+            where = f"field {field!r}" if field else "the images"
+            raise PearlOpsError(f"There are no {prefix}* tags on {where} of {scope.dataset.name!r}; run tag first.")
+        dimensions, settings_of = {}, {}
+        for settings in taggings:  # the newest tagging of a dimension is the one in its field
+            for name, dimension in stored_ontology(settings).dimensions.items():
+                dimensions[name], settings_of[name] = dimension, settings
+        return cls(Subjects.of(scope, field, taggings[-1]["person_labels"]), prefix, dimensions, settings_of)
+
+    def tags(self, dimension: str) -> pd.Series:
+        return self.subjects.values(self.prefix + dimension)
+
+
+def stored_ontology(settings: dict) -> Ontology:
+    return load_ontology(json.loads(settings["ontology"]))
+
+
+def no_labels(subjects: Subjects, dimensions: Mapping[str, object]) -> PearlOpsError:
+    example = defaults.LABEL_PREFIX + next(iter(dimensions))
+    return PearlOpsError(
+        f"Too few people in {subjects.scope.dataset.name!r} have a label, in a field such as {example!r}, that is a "
+        "value of the ontology; import a labelled set, or name your own fields (truth=, --truth)."
+    )

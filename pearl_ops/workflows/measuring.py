@@ -1,0 +1,83 @@
+"""The properties of a person that need no model, stored as ``measured_*`` attributes."""
+
+from collections.abc import Collection
+
+import fiftyone as fo
+import numpy as np
+import pandas as pd
+
+from pearl_ops.defaults import MEASURED_PREFIX
+from pearl_ops.matching.boxes import crowding
+from pearl_ops.matching.roles import Role
+from pearl_ops.vision.encoder import PIXELS, Encoded
+from pearl_ops.vision.properties import PIXEL_PROPERTIES
+from pearl_ops.workflows import runs
+from pearl_ops.workflows.boxes import XYWH, in_pixels, read_boxes
+from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.storage import declare, write_boxes, write_samples
+
+STEP = "measurements"
+PROPERTIES = {
+    "height": "The box's height in pixels",
+    "aspect_ratio": "The box's width over its height",
+    "position_x": "The box's centre, from 0 (left) to 1 (right)",
+    "position_y": "The box's centre, from 0 (top) to 1 (bottom)",
+    "crowding": "The share of the box that other people's boxes cover",
+    "brightness": "The crop's mean luma, from 0 to 1",
+    "contrast": "The standard deviation of the crop's luma",
+    "blur": "From 0 (sharp) to 1 (no detail)",
+}
+
+
+def measure_geometry(
+    scope: Scope, field: str, people: pd.DataFrame, frames: pd.DataFrame, person_labels: Collection[str] | None
+) -> pd.DataFrame:
+    # A view that hides a neighbour does not make the street emptier, so crowding looks at the whole dataset.
+    everyone = read_boxes(scope.all_frames, field, person_labels)
+    everyone = everyone[(everyone["role"] == Role.PERSON.value) | everyone.index.isin(people.index)]
+    xywh, covered = everyone[XYWH].to_numpy(), np.zeros(len(everyone))
+    for rows in everyone.groupby("sample_id").indices.values():
+        covered[rows] = crowding(xywh[rows])
+    _, _, width, height = in_pixels(people, frames).T
+    columns = {
+        "height": height,
+        "aspect_ratio": width / np.where(height > 0, height, np.nan),
+        "position_x": people["x"] + people["w"] / 2,
+        "position_y": people["y"] + people["h"] / 2,
+        "crowding": pd.Series(covered, everyone.index).loc[people.index],
+    }
+    return pd.DataFrame(columns, index=people.index).round(4)
+
+
+def pixel_properties(encoded: Encoded, index: pd.Index) -> pd.DataFrame:
+    """NaN for the crops that could not be made."""
+    values = np.full((len(index), len(PIXEL_PROPERTIES)), np.nan)
+    if encoded.rows:
+        values[encoded.rows] = encoded.vectors[PIXELS][:, : len(PIXEL_PROPERTIES)]
+    return pd.DataFrame(values, index, list(PIXEL_PROPERTIES)).round(4)
+
+
+def attribute_path(field: str | None, name: str) -> str:
+    """Where an attribute of a person lives: on the box, or on the sample where the image is the person."""
+    return f"{field}.detections.{name}" if field else name
+
+
+def check_measurements_free(scope: Scope, field: str | None) -> None:
+    paths = [attribute_path(field, MEASURED_PREFIX + name) for name in (PROPERTIES if field else PIXEL_PROPERTIES)]
+    runs.check_free(scope.all_frames, _key(field), STEP, paths, "rename it, since pearl-ops needs that name")
+
+
+def store_measurements(dataset: fo.Dataset, field: str | None, sample_ids: list[str], table: pd.DataFrame) -> None:
+    paths = {name: attribute_path(field, MEASURED_PREFIX + name) for name in table}
+    runs.save_run(dataset, _key(field), STEP, paths.values(), {"field": field})
+    for name, path in paths.items():
+        declare(dataset, path, fo.FloatField, PROPERTIES[name])
+    columns = {MEASURED_PREFIX + name: [None if np.isnan(x) else x for x in table[name].tolist()] for name in table}
+    if field:
+        write_boxes(dataset, field, sample_ids, list(table.index), columns)
+    else:
+        write_samples(dataset, sample_ids, columns)
+
+
+def _key(field: str | None) -> str:
+    return runs.run_key("measured", field or "images")

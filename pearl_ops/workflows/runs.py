@@ -1,0 +1,80 @@
+"""FiftyOne custom runs that remember their settings and the fields that they made."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import fiftyone as fo
+from fiftyone.core.collections import SampleCollection
+from fiftyone.core.runs import Run, RunConfig
+
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.files import check_version
+
+FORMAT_VERSION = 1
+METHOD_PREFIX = "pearl_ops."
+
+
+# Datasets store these two classes' import path, so they must stay here under these names.
+class StepRunConfig(RunConfig):
+    """Has ``format_version``, ``fields`` (the paths that the run made) and ``settings``."""
+
+
+class StepRun(Run):
+    def cleanup(self, samples: SampleCollection, key: str) -> None:
+        """Called by ``dataset.delete_run(key)``. A field that another run also fills stays."""
+        dataset = samples._root_dataset
+        unshared = set(self.config.fields) - owned_fields(dataset, without=key)
+        if paths := [path for path in unshared if dataset.has_field(path)]:
+            dataset.delete_sample_fields(paths)
+
+
+def run_key(*parts: str) -> str:
+    return re.sub(r"\W", "_", "_".join(parts))
+
+
+def list_runs(dataset: fo.Dataset, step: str | None = None) -> dict[str, StepRunConfig]:
+    """Our runs of one step or of all, the oldest first."""
+    infos = sorted((dataset.get_run_info(key) for key in dataset.list_runs()), key=lambda info: info.timestamp)
+    ours = {info.key: info.config for info in infos if str(info.config.method).startswith(METHOD_PREFIX)}
+    for key, config in ours.items():
+        check_version(config.format_version, FORMAT_VERSION, f"Run {key!r}")
+    return {key: config for key, config in ours.items() if step is None or config.method == METHOD_PREFIX + step}
+
+
+def owned_fields(dataset: fo.Dataset, step: str | None = None, *, without: str | None = None) -> set[str]:
+    return {path for key, config in list_runs(dataset, step).items() if key != without for path in config.fields}
+
+
+def check_free(frames: SampleCollection, key: str, step: str, paths: Iterable[str], remedy: str) -> None:
+    """Refuse to write over a run or a field, declared or not, that this step did not make."""
+    dataset = frames._root_dataset
+    if dataset.has_run(key) and key not in list_runs(dataset, step):
+        raise PearlOpsError(f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run.")
+    foreign = sorted(set(paths) - owned_fields(dataset, step))
+    nested = [path for path in foreign if "." in path]
+    in_use = {path for path, count in zip(nested, frames.count(nested) if nested else [], strict=True) if count}
+    if taken := [path for path in foreign if path in in_use or dataset.has_field(path)]:
+        raise PearlOpsError(f"Dataset {dataset.name!r} already has a field {taken[0]!r}; {remedy}.")
+
+
+def save_run(
+    dataset: fo.Dataset, key: str, step: str, fields: Iterable[str], settings: dict, results: dict | None = None
+) -> None:
+    """Create or update a run. It keeps the fields that it owned before."""
+    earlier = dataset.get_run_info(key).config.fields if dataset.has_run(key) else []
+    config = StepRunConfig(
+        method=METHOD_PREFIX + step,
+        format_version=FORMAT_VERSION,
+        fields=sorted({*earlier, *fields}),
+        settings=json.loads(json.dumps(settings)),
+    )
+    dataset.register_run(key, config, overwrite=True, cleanup=False)
+    if results is not None:
+        dataset.save_run_results(key, dataset.init_run_results(key, content=results), cache=False)
+
+
+def load_results(dataset: fo.Dataset, key: str) -> dict[str, Any] | None:
+    results = dataset.load_run_results(key, cache=False, load_view=False)
+    return results.content if results is not None else None

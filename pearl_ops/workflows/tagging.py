@@ -1,0 +1,191 @@
+"""Tag the people of a dataset."""
+
+import json
+import warnings
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import fiftyone as fo
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops import defaults
+from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
+from pearl_ops.ontology.loading import OntologyLike, load_ontology
+from pearl_ops.ontology.model import Dimension, Ontology
+from pearl_ops.progress import Progress
+from pearl_ops.tagging.calibration import Calibration
+from pearl_ops.tagging.decisions import Tags
+from pearl_ops.tagging.tagger import Tagger
+from pearl_ops.workflows import measuring, runs
+from pearl_ops.workflows.measuring import attribute_path
+from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.storage import declare, write_boxes, write_samples
+from pearl_ops.workflows.subjects import Subjects, default_field
+
+STEP = "tags"
+
+
+@dataclass(frozen=True)
+class TaggingResult:
+    key: str
+    """The run's key. ``dataset.delete_run(key)`` removes its fields too."""
+    tagged: int
+    fields: dict[str, str]
+    """The path of each dimension's field."""
+    not_observable: dict[str, int]
+    untagged: dict[str, str]
+    """The reason, by box id or sample id."""
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.untagged)
+
+    @property
+    def caveat(self) -> str:
+        reasons = some(dict.fromkeys(self.untagged.values()))
+        return f"Tagging is partial: {len(self.untagged):,} were left untagged. {reasons}"
+
+    def __str__(self) -> str:
+        lines = [f"Tagged {self.tagged:,} crops with {some(self.fields, 12)} (run {self.key!r})."]
+        if hidden := [f"{name} {count:,}" for name, count in self.not_observable.items() if count]:
+            lines.append(f"Too small, dark or hidden to judge: {some(hidden, 12)}.")
+        return "\n".join(lines + [self.caveat] * self.is_partial)
+
+
+def tag(
+    samples: SampleCollection,
+    field: str | None = None,
+    ontology: OntologyLike = defaults.ONTOLOGY,
+    model: str | Path = defaults.TAGGER,
+    *,
+    scoring: str = defaults.SCORING,
+    dimensions: Iterable[str] | None = None,
+    calibration: Calibration | str | Path | None = None,
+    abstain: bool = True,
+    person_labels: Collection[str] | None = None,
+    prefix: str = defaults.TAG_PREFIX,
+    overwrite: bool = False,
+    device: str | None = None,
+    precision: str = "auto",
+    batch_size: int = 32,
+    progress: Progress = True,
+) -> TaggingResult:
+    """Give each person a ``tag_DIMENSION`` with its confidence, and the ``measured_*`` properties.
+
+    Args:
+        field: the field of boxes. With ``None``, each image is one person.
+        scoring: ``region``, or the paper's ``nonlinear``, ``linear`` or ``naive``.
+        dimensions: tag only these.
+        abstain: give "not observable" where a crop is under a dimension's limits.
+        prefix: another prefix keeps a second model's tags beside the first's.
+        overwrite: write over fields of the same name that tagging did not make.
+    """
+    scope, ontology = Scope.of(samples), load_ontology(ontology)
+    ontology = ontology if dimensions is None else ontology.select(dimensions)
+    is_scene = ontology.subject == "frame"
+    subjects = Subjects.of(scope, None if is_scene else default_field(scope, field), person_labels)
+    field, dataset = subjects.field, scope.dataset
+    if prefix and not (prefix.isidentifier() and prefix[0] != "_"):
+        raise PearlOpsError(f"{prefix!r} cannot start a field's name; use letters, digits and underscores.")
+    if prefix in (defaults.LABEL_PREFIX, defaults.REVIEW_PREFIX, defaults.ORIGINAL_PREFIX, defaults.MEASURED_PREFIX):
+        raise PearlOpsError(f"The prefix {prefix!r} is kept for values that are not predicted; choose another.")
+    key = runs.run_key(prefix.rstrip("_") or "tag", field or "images", ontology.name)
+    paths = {name: attribute_path(field, prefix + name) for name in ontology.dimensions}
+    owned = [*paths.values(), *(f"{path}_confidence" for path in paths.values() if field)]
+    remedy = "choose another prefix (prefix=, --prefix), or replace it (overwrite=True, --overwrite)"
+    runs.check_free(scope.all_frames, key, STEP, [] if overwrite else owned, remedy)
+    if not is_scene:
+        measuring.check_measurements_free(scope, field)
+
+    tagger = Tagger(
+        ontology, model, device, scoring=scoring, calibration=calibration, precision=precision, batch_size=batch_size
+    )
+    encoded = subjects.embed(tagger, progress)
+    tags = tagger.decide(encoded.vectors, subjects.visibility()[encoded.rows], abstain=abstain)
+    result = TaggingResult(
+        key,
+        len(encoded.rows),
+        paths,
+        {name: item.values.count(defaults.NOT_OBSERVABLE) for name, item in tags.items()},
+        {subjects.table.index[row]: reason for row, reason in encoded.failures.items()},
+    )
+
+    settings = _settings(dataset, key, tagger) | {"field": field, "prefix": prefix, "abstain": abstain}
+    settings["person_labels"] = None if person_labels is None else list(person_labels)
+    runs.save_run(dataset, key, STEP, owned, settings | {"status": "unfinished"})
+    _store(
+        subjects,
+        ontology,
+        prefix,
+        {name: _spread(item, encoded.rows, len(subjects.table)) for name, item in tags.items()},
+    )
+    if not is_scene:
+        measured = measuring.pixel_properties(encoded, subjects.table.index)
+        if field:
+            geometry = measuring.measure_geometry(scope, field, subjects.table, subjects.frames, person_labels)
+            measured = geometry.join(measured)
+        measuring.store_measurements(dataset, field, subjects.sample_ids, measured)
+    status = "partial" if result.is_partial else "complete"
+    runs.save_run(dataset, key, STEP, owned, settings | {"status": status}, {"untagged": result.untagged})
+    scope.refresh()
+    if result.is_partial:
+        warnings.warn(result.caveat, PearlOpsWarning, stacklevel=2)
+    return result
+
+
+def _settings(dataset: fo.Dataset, key: str, tagger: Tagger) -> dict[str, Any]:
+    """What it takes to tag again. Dimensions that an earlier call tagged in the same way stay on record."""
+    settings: dict[str, Any] = {
+        "model": tagger.backbone.name,
+        "revision": tagger.backbone.revision,
+        "scoring": tagger.scoring,
+        "precision": str(tagger.backbone.dtype).removeprefix("torch."),
+    }
+    ontology = tagger.ontology.to_dict()
+    earlier = runs.list_runs(dataset, STEP).get(key)
+    if earlier and settings.items() <= earlier.settings.items():
+        ontology["dimensions"] = json.loads(earlier.settings["ontology"])["dimensions"] | ontology["dimensions"]
+    # As JSON text, because the database does not take every value as a key.
+    return settings | {"ontology": json.dumps(ontology), "calibration": json.dumps(tagger.calibration.to_dict())}
+
+
+def _spread(tags: Tags, rows: list[int], count: int) -> Tags:
+    """``None`` for those that could not be cropped, so that no older tag lingers on them."""
+    spread = Tags([None] * count, [None] * count)
+    for row, value, confidence in zip(rows, *tags, strict=True):
+        spread.values[row], spread.confidences[row] = value, confidence
+    return spread
+
+
+def _store(subjects: Subjects, ontology: Ontology, prefix: str, tags: dict[str, Tags]) -> None:
+    dataset, field, columns = subjects.scope.dataset, subjects.field, {}
+    for name, dimension in ontology.dimensions.items():
+        description = f"Predicted by a model: {some(dimension.values, 12)}"
+        path = attribute_path(field, prefix + name)
+        if field is None:
+            kind = fo.Classifications if dimension.multi_label else fo.Classification
+            declare(dataset, path, fo.EmbeddedDocumentField, description, embedded_doc_type=kind)
+            columns[path] = [_label(dimension, *pair) for pair in zip(*tags[name], strict=True)]
+            continue
+        for suffix, kind, values in zip(("", "_confidence"), (fo.StringField, fo.FloatField), tags[name], strict=True):
+            if dimension.multi_label:
+                declare(dataset, path + suffix, fo.ListField, description, subfield=kind)
+            else:
+                declare(dataset, path + suffix, kind, description)
+            columns[prefix + name + suffix] = values
+    if field is None:
+        write_samples(dataset, subjects.sample_ids, columns)
+    else:
+        write_boxes(dataset, field, subjects.sample_ids, list(subjects.table.index), columns)
+
+
+def _label(dimension: Dimension, value: Any, confidence: Any) -> fo.Label | None:
+    if value is None:
+        return None
+    if not dimension.multi_label:
+        return fo.Classification(label=value, confidence=confidence)
+    pairs = zip_longest(value, confidence)
+    return fo.Classifications(classifications=[fo.Classification(label=one, confidence=score) for one, score in pairs])

@@ -1,0 +1,114 @@
+"""Operators that bring in datasets and predictions, and patch out people."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fiftyone.operators import types
+
+import pearl_ops as po
+from pearl_ops import defaults
+from pearl_ops.progress import Progress
+from pearl_ops.readers.formats import FORMATS
+from pearl_ops.workflows.importing import import_settings
+
+from . import forms
+from .base import Made, Step
+
+RECOGNISE = "(recognise the layout)"
+MESSAGE_LINES = 40
+
+
+class ImportDataset(Step):
+    step_name, title = "import_dataset", "import a dataset"
+    summary = "Import a driving or pedestrian-attribute dataset as it was downloaded"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.path(inputs, "path", "Folder or annotation file", "On the machine that runs the App", required=True)
+        inputs.str("name", label="Name", description="By default the folder's")
+        forms.dropdown(inputs, "format", "Format", [RECOGNISE, *FORMATS], RECOGNISE)
+        forms.path(inputs, "images", "Folder of images", "Only if they are not with the annotations")
+        if ctx.params.get("format") in ("masks", "carla"):
+            inputs.int("class_id", required=True, label="The value that marks people")
+            inputs.int("min_pixels", default=50, label="The smallest area to keep, in pixels")
+        forms.path(inputs, "mapping", "Label mapping", "Only to replace the built-in table of an attribute dataset")
+        inputs.int("max_samples", label="At most this many images", min=1)
+        forms.flag(inputs, "skip_bad", "Skip and list bad records")
+
+    def run(self, ctx: Any, progress: Progress) -> Made:
+        names = "path", "name", "format", "images", "mapping", "class_id", "min_pixels", "max_samples", "skip_bad"
+        arguments = {name: value for name, value in forms.arguments(ctx, *names).items() if value != RECOGNISE}
+        dataset = po.import_dataset(**arguments, progress=progress)
+        return Made(
+            dataset.name, "\n".join([*import_settings(dataset)["summary"], f"Dataset {dataset.name!r} is ready."])
+        )
+
+    def show(self, ctx: Any, result: Any) -> Iterator[Any]:
+        yield ctx.ops.notify(" ".join(str(result).splitlines()[:MESSAGE_LINES]), "success")
+        yield ctx.ops.open_dataset(result.target)
+
+
+class ImportPredictions(Step):
+    step_name, title = "import_predictions", "import predictions"
+    summary = "Import COCO results, YOLO, KITTI or MOT text, BDD JSON or a CSV of boxes"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        forms.path(inputs, "path", "File or folder", "On the machine that runs the App", required=True)
+        _new_field(ctx, inputs)
+        inputs.str("class_names", label="Class names", description="For ids from 0, if they are not the dataset's")
+        forms.flag(inputs, "skip_bad", "Skip and list bad records")
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        arguments = forms.arguments(ctx, "path", "field", "format", "class_names", "skip_bad", "overwrite")
+        return po.import_predictions(ctx.target_view(), **arguments)
+
+
+class Detect(Step):
+    step_name, title = "detect", "run a detector"
+    summary = "Run a Hugging Face object detector"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        inputs.str("model", default=defaults.DETECTOR, label="Detector", description="A hub name or a folder")
+        _new_field(ctx, inputs)
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        return po.detect(ctx.target_view(), **forms.arguments(ctx, "field", "model", "overwrite"), progress=progress)
+
+
+class Pedestrians(Step):
+    step_name, title = "pedestrians", "patch out pedestrians"
+    summary = "Show each person as a patch, and optionally export the crops"
+    can_delegate = False
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        forms.gt_field(ctx, inputs, "field")
+        inputs.float("min_area", default=0, min=0, label="Least area, in square pixels")
+        inputs.float("min_height", default=0, min=0, label="Least height, in pixels")
+        forms.flag(inputs, "single_person", "Only one person in the crop")
+        forms.person_labels(inputs)
+        forms.path(inputs, "out_dir", "Export the crops to", "A new folder. Leave it empty to only show them")
+
+    def run(self, ctx: Any, progress: Progress) -> Made:
+        people = forms.arguments(ctx, "field", "person_labels")
+        patches = po.pedestrians(
+            ctx.target_view(), **people, **forms.arguments(ctx, "min_area", "min_height", "single_person")
+        )
+        message = f"{len(patches):,} people."
+        if ctx.params.get("out_dir") and len(patches):
+            saved = po.export_crops(patches, ctx.params["out_dir"], **people, progress=progress)
+            message += f" Saved {len(saved):,} of their crops in {saved[0].parent}."
+        return Made(patches, message)
+
+    def show(self, ctx: Any, result: Any) -> Iterator[Any]:
+        yield ctx.ops.set_view(view=result.target)
+
+
+def _new_field(ctx: Any, inputs: types.Object) -> None:
+    inputs.str("field", default=defaults.PRED_FIELD, label="Store the predictions in")
+    if ctx.dataset.has_field(ctx.params.get("field") or defaults.PRED_FIELD):
+        forms.flag(inputs, "overwrite", "Replace the predictions in that field")
+
+
+OPERATORS = [ImportDataset, ImportPredictions, Detect, Pedestrians]

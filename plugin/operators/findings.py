@@ -1,0 +1,118 @@
+"""Operators that measure a detector's misses."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from fiftyone.operators import types
+
+import pearl_ops as po
+from pearl_ops import defaults
+from pearl_ops.progress import Progress
+from pearl_ops.report.export import check_report_path
+from pearl_ops.workflows.miss_rate import summarise_miss_rates
+
+from . import forms
+from .base import Made, Step, reopen_panel
+
+RUN_DETECTOR = "(run a detector)"
+READ_FILE = "(import a file)"
+
+
+class FindWeaknesses(Step):
+    step_name, title = "find_weaknesses", "find weak slices"
+    summary = "Search for the kinds of people that a detector misses"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        forms.both_fields(ctx, inputs)
+        forms.thresholds(inputs)
+        inputs.int("min_size", default=30, min=1, label="Fewest people in a slice")
+        forms.person_labels(inputs)
+        inputs.str("exclude", label="Attributes to leave out", description="With commas between")
+        _report_path(ctx, inputs)
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        names = "pred_field", "gt_field", "iou", "confidence", "min_size", "person_labels", "exclude", "key"
+        return _conclude(ctx, po.find_weaknesses(ctx.target_view(), **forms.arguments(ctx, *names), progress=progress))
+
+    def show(self, ctx: Any, result: object) -> Iterator[Any]:
+        yield from reopen_panel(ctx, "weak_slices")
+
+
+class Audit(Step):
+    step_name, title = "audit", "audit a detector"
+    summary = "Run every step: import, detect, tag and find weak slices"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        has_boxes = ctx.dataset is not None and bool(forms.box_fields(ctx))
+        description = "Leave it empty to use the open dataset" if has_boxes else "On the machine that runs the App"
+        forms.path(inputs, "path", "Folder to import", description, required=not has_boxes)
+        stored = []
+        if has_boxes and not ctx.params.get("path"):
+            forms.target(ctx, inputs)
+            truth = forms.gt_field(ctx, inputs)
+            stored = [field for field in forms.box_fields(ctx) if field != truth]
+        else:
+            inputs.int("max_samples", label="At most this many images", min=1)
+        choices = [*stored, RUN_DETECTOR, READ_FILE]
+        forms.dropdown(inputs, "origin", "Predictions", choices, defaults.PRED_FIELD)
+        origin = ctx.params.get("origin") or choices[0]
+        if origin == RUN_DETECTOR:
+            inputs.str("detector", default=defaults.DETECTOR, label="Detector", description="A hub name or a folder")
+        if origin == READ_FILE:
+            forms.path(inputs, "predictions", "File or folder of predictions", "Such as COCO results", required=True)
+        if origin not in stored:
+            inputs.str("pred_field", default=defaults.PRED_FIELD, label="Store the predictions in")
+        forms.tagger(inputs)
+        forms.thresholds(inputs)
+        _report_path(ctx, inputs)
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        path, origin = ctx.params.get("path"), ctx.params.get("origin")
+        # The form remembers inputs that it has since hidden.
+        sources = {None: ["detector", "predictions"], RUN_DETECTOR: ["detector"], READ_FILE: ["predictions"]}
+        names = "pred_field", "ontology", "model", "iou", "confidence", "max_samples" if path else "gt_field"
+        arguments = forms.arguments(ctx, *names, *sources.get(origin, []))
+        if origin not in sources:
+            arguments["pred_field"] = origin
+        report = po.audit(path or ctx.target_view(), **arguments, progress=progress)
+        return Made(report.dataset, _conclude(ctx, report))
+
+    def show(self, ctx: Any, result: Any) -> Iterator[Any]:
+        if ctx.dataset is not None and result.target == ctx.dataset.name:
+            yield from reopen_panel(ctx, "weak_slices")
+        else:
+            yield ctx.ops.notify(f"{result} Open the Weak slices panel to see them.", "success")
+            yield ctx.ops.open_dataset(result.target)
+
+
+class MissRate(Step):
+    step_name, title = "miss_rate", "log-average miss rate"
+    summary = "The benchmark figure, for each standard subset"
+    can_delegate = False
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        forms.both_fields(ctx, inputs)
+        forms.path(inputs, "figure", "Draw the curves into", "Optional: a .png, .svg or .pdf file")
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        return summarise_miss_rates(ctx.target_view(), **forms.arguments(ctx, "pred_field", "gt_field", "figure"))
+
+    def show(self, ctx: Any, result: object) -> Iterator[Any]:
+        return iter(())
+
+
+def _report_path(ctx: Any, inputs: types.Object) -> None:
+    forms.path(inputs, "report", "Also save the report as", "Optional: a .json, .csv or .html file")
+    if ctx.params.get("report"):
+        check_report_path(Path(ctx.params["report"]))
+
+
+def _conclude(ctx: Any, report: Any) -> str:
+    saved = f" Saved {report.save(ctx.params['report'])}." if ctx.params.get("report") else ""
+    return f"{report.headline} {report.verdict}{saved}"
+
+
+OPERATORS = [FindWeaknesses, Audit, MissRate]

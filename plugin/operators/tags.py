@@ -1,0 +1,111 @@
+"""Operators that tag people and check the tags."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fiftyone.operators import types
+
+import pearl_ops as po
+from pearl_ops import defaults
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.files import snake_case
+from pearl_ops.ontology.model import Ontology
+from pearl_ops.progress import Progress
+from pearl_ops.regions import BODY_REGIONS
+from pearl_ops.workflows.runs import list_runs
+
+from . import forms
+from .base import Step, reopen_panel
+
+
+class Tag(Step):
+    step_name, title = "tag", "tag people"
+    summary = "Describe each person with a zero-shot image-text model"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        forms.people_field(ctx, inputs)
+        forms.tagger(inputs)
+        forms.dropdown(inputs, "scoring", "Scoring rule", defaults.SCORINGS, defaults.SCORING)
+        forms.path(inputs, "calibration", "Calibration", "Optional: a file from “calibrate tags”")
+        forms.person_labels(inputs)
+        inputs.str("prefix", default=defaults.TAG_PREFIX, label="Start the tags' field names with")
+        forms.flag(inputs, "abstain", "Say “not observable” for crops that are too small, dark or hidden", True)
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        names = "ontology", "model", "scoring", "calibration", "person_labels", "prefix", "abstain", "overwrite"
+        return po.tag(ctx.target_view(), forms.people_of(ctx), **forms.arguments(ctx, *names), progress=progress)
+
+
+class AddDimension(Step):
+    step_name, title = "add_dimension", "add a dimension"
+    summary = "Tag people along a dimension of your own"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        inputs.str("name", required=True, label="Name", description="Such as: posture")
+        inputs.str("values", required=True, label="Values", description="With commas between: standing, sitting")
+        description = "Optional, with semicolons between and {} for the value: a photo of a person {}"
+        inputs.str("prompts", label="Prompts", description=description)
+        forms.dropdown(inputs, "region", "Body region", BODY_REGIONS, "whole")
+        forms.flag(inputs, "multi_label", "Several values can hold at once")
+        forms.people_field(ctx, inputs)
+        forms.model(inputs)
+        if ctx.params.get("name") and ctx.params.get("values"):
+            self._ontology(ctx)
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        arguments = forms.arguments(ctx, "model")
+        return po.tag(ctx.target_view(), forms.people_of(ctx), self._ontology(ctx), **arguments, progress=progress)
+
+    @staticmethod
+    def _ontology(ctx: Any) -> Ontology:
+        name, settings = ctx.params["name"], forms.arguments(ctx, "values", "region", "multi_label")
+        settings["prompts"] = [prompt for prompt in (ctx.params.get("prompts") or "").split(";") if prompt.strip()]
+        return po.load_ontology({"name": f"custom_{snake_case(name)}", "dimensions": {name: settings}})
+
+
+class EvaluateTags(Step):
+    step_name, title = "evaluate_tags", "evaluate tags"
+    summary = "Score tags against labels, and fill the Tag quality panel"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        if not (taggings := list_runs(ctx.dataset, "tags")):
+            raise PearlOpsError("Nobody is tagged yet; run “pearl-ops: tag people” first.")
+        forms.people_field(ctx, inputs)
+        prefixes = sorted({run.settings["prefix"] for run in taggings.values()})
+        forms.dropdown(inputs, "prefix", "The tags that start with", prefixes, defaults.TAG_PREFIX)
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        samples, field, arguments = ctx.target_view(), forms.people_of(ctx), forms.arguments(ctx, "prefix", "truth")
+        if po.diagnose_tags(samples, field, **arguments, progress=progress).scores is None:
+            return "There are no labels to score against, so the panel shows only the scatter plots and correlations."
+        scores = po.evaluate_tags(samples, field, **arguments)
+        return f"Mean balanced accuracy: {scores.mean_balanced_accuracy}. The Tag quality panel has the rest."
+
+    def show(self, ctx: Any, result: object) -> Iterator[Any]:
+        yield from reopen_panel(ctx, "tag_quality")
+
+
+class Calibrate(Step):
+    step_name, title = "calibrate", "calibrate tags"
+    summary = "Fit probabilities and class priors to labelled crops"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        forms.path(inputs, "out", "Save the calibration as", "A JSON file, to name when you tag", required=True)
+        forms.people_field(ctx, inputs)
+        forms.tagger(inputs)
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        arguments = forms.arguments(ctx, "ontology", "model", "scoring", "truth")
+        calibration = po.calibrate(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
+        calibration.save(ctx.params["out"])
+        return "\n".join(
+            f"{name}: calibration error {item.error_before:.3f} before, {item.error_after:.3f} after"
+            for name, item in calibration.dimensions.items()
+        )
+
+
+OPERATORS = [Tag, AddDimension, EvaluateTags, Calibrate]

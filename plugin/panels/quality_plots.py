@@ -1,0 +1,80 @@
+"""The Tag quality panel's plots, as Plotly traces and layouts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from pearl_ops.defaults import NOT_APPLICABLE
+from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
+from pearl_ops.tagging.diagnostics import RECALLS
+
+from ..text import plotly
+from .widgets import BLUE, GRAY, ORANGE
+
+Plot = tuple[list[dict[str, Any]], dict[str, Any]]
+COLORS = [ORANGE, BLUE, "#3fb950", "#d95fd0", "#e3b341", "#39c5cf", "#f85149", "#a371f7", "#a9825d", GRAY]
+LEGEND = {"showlegend": True, "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom"}}
+
+
+def _titles(x: str, y: str) -> dict[str, Any]:
+    return {"xaxis": {"title": {"text": plotly(x)}}, "yaxis": {"title": {"text": plotly(y)}}}
+
+
+def _heatmap(cells: list[list], rows: list[str], columns: list[str], template: str, titles: dict[str, Any]) -> Plot:
+    trace = {"type": "heatmap", "z": cells, "zmin": 0, "texttemplate": template, "showscale": False, "hoverinfo": "z"}
+    trace |= {"colorscale": [[0, "#fff4ec"], [1, ORANGE]], "xgap": 1, "ygap": 1}
+    # Positions stand on the axes, so that a click reports the cell whatever the values are called.
+    for axis, names in (("xaxis", columns), ("yaxis", rows)):
+        titles[axis] |= {"tickvals": list(range(len(names))), "ticktext": list(map(plotly, names))}
+        titles[axis] |= {"showgrid": False, "zeroline": False}
+    titles["yaxis"]["autorange"] = "reversed"
+    return [trace], titles
+
+
+def confusion(scores: dict[str, Any]) -> Plot:
+    width = len(scores["values"]) + any(row[-1] for row in scores["confusion"])
+    cells, columns = [row[:width] for row in scores["confusion"]], [*scores["values"], NOT_APPLICABLE][:width]
+    return _heatmap(cells, scores["values"], columns, "%{z}", _titles("tag", "label"))
+
+
+def correlations(diagnosis: Diagnosis) -> Plot:
+    names = list(diagnosis.dimensions)
+    return _heatmap(diagnosis.correlations, names, names, "%{z:.2f}", _titles("", ""))
+
+
+def scatter(item: DimensionDiagnosis, ids: list[str]) -> Plot:
+    traces = []
+    for value, color in ((None, GRAY), *zip(item.axes, COLORS, strict=False)):
+        rows = [row for row, own in enumerate(item.classes) if (own if own in item.axes else None) == value]
+        x, y = ([item.cosines[row][axis] for row in rows] for axis in (0, 1))
+        trace = {"type": "scatter", "mode": "markers", "name": plotly(value or "other"), "x": x, "y": y}
+        traces.append(
+            trace | {"ids": [ids[row] for row in rows], "marker": {"color": color, "size": 6, "opacity": 0.8}}
+        )
+    return traces, _titles(*(f"cosine to “{value}”" for value in item.axes)) | LEGEND
+
+
+def precision_recall(item: DimensionDiagnosis) -> Plot:
+    traces = []
+    for position, (value, curve) in enumerate(item.curves.items()):
+        line = {"type": "scatter", "mode": "lines", "x": RECALLS.tolist(), "legendgroup": position}
+        color, name = (
+            COLORS[position % len(COLORS)],
+            plotly(f"{value} ({curve.zero_shot_ap:.2f}, {curve.probe_ap:.2f})"),
+        )
+        traces.append(line | {"y": curve.zero_shot, "name": name, "line": {"color": color}})
+        traces.append(
+            line | {"y": curve.probe, "name": name, "showlegend": False, "line": {"color": color, "dash": "dot"}}
+        )
+    return traces, _titles("recall", "precision") | LEGEND
+
+
+def crop_bars(tables: Mapping[str, pd.DataFrame]) -> list[dict[str, Any]]:
+    table = pd.concat(tables)
+    labels = [plotly(value if name == "free-text captions" else f"{name}: {value}") for name, value in table.index]
+    return [
+        {"type": "bar", "orientation": "h", "name": plotly(model), "y": labels, "x": table[model].tolist()}
+        | {"marker": {"color": COLORS[position % len(COLORS)]}}
+        for position, model in enumerate(table)
+    ]

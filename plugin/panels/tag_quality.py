@@ -1,0 +1,148 @@
+"""How far each dimension's tags can be trusted. A click on a cell or a point shows those crops."""
+
+from typing import Any
+
+import fiftyone.operators as foo
+from fiftyone.operators import types
+
+import pearl_ops as po
+from pearl_ops import defaults
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.report.quality import Diagnosis
+from pearl_ops.tagging.metrics import Estimate
+from pearl_ops.workflows.diagnosis import crops_view, load_diagnosis
+from pearl_ops.workflows.labels import Tagged, stored_ontology
+
+from ..operators.forms import split_list
+from ..text import markdown
+from . import quality_plots, widgets
+
+EMPTY = """#### No evaluation yet
+
+Tag the people, then run **Evaluate tags**. With labels it measures accuracy. Without them it still shows how the
+crops spread and which dimensions move together."""
+PAGES = {
+    "confusion": "Confusion",
+    "scatter": "Cosines",
+    "curves": "Precision-recall",
+    "correlations": "Correlation",
+    "crop": "One crop",
+}
+HINTS = {
+    "confusion": "Click a cell to see its crops.",
+    "scatter": "Each crop's cosine to two values' prompts. Click a point to see its crop.",
+    "curves": "Solid: zero-shot. Dotted: a linear probe, cross-validated. In brackets, the average precision of each.",
+    "correlations": "Cramér's V between tags. A high value can mean that the model mixes two dimensions up.",
+    "crop": "Select one crop in the grid, or click a point under Cosines.",
+}
+
+
+class TagQuality(foo.Panel):
+    @property
+    def config(self) -> foo.PanelConfig:
+        return foo.PanelConfig(name="tag_quality", label="Tag quality", icon="fact_check", surfaces="grid")
+
+    def on_load(self, ctx: Any) -> None:
+        if stored := load_diagnosis(ctx.dataset):
+            diagnosis, state = stored[0], ctx.panel.state
+            scored = [name for name in diagnosis.dimensions if _scores(diagnosis, name)]
+            state.dimension, state.page = (
+                (scored[0], "confusion") if scored else (next(iter(diagnosis.dimensions)), "scatter")
+            )
+            state.models, state.crop_id, state.crop_rows = defaults.TAGGER, None, 0
+            self.on_page(ctx)
+
+    def on_change_dataset(self, ctx: Any) -> None:
+        self.on_load(ctx)
+
+    def on_page(self, ctx: Any) -> None:
+        if (stored := load_diagnosis(ctx.dataset)) and (plot := _plot(ctx, stored[0])):
+            ctx.panel.set_data(f"{ctx.panel.state.page}_plot", plot[0])
+
+    def on_plot(self, ctx: Any) -> None:
+        if not (stored := load_diagnosis(ctx.dataset)):
+            return
+        (diagnosis, cells), state = stored, ctx.panel.state
+        if state.page == "scatter":
+            state.crop_id = ctx.params["id"]
+            ids = [ctx.params["id"]]
+        else:
+            ids = cells[state.dimension].get(f"{ctx.params['y']},{ctx.params['x']}", [])
+        ctx.ops.set_view(view=crops_view(ctx.dataset, diagnosis.field, ids))
+
+    def on_score(self, ctx: Any) -> None:
+        stored, state = load_diagnosis(ctx.dataset), ctx.panel.state
+        crop_id = ctx.selected[0] if ctx.selected else state.crop_id
+        if not (stored and crop_id):
+            ctx.ops.notify(HINTS["crop"], "warning")
+            return
+        try:
+            settings = Tagged.of(ctx.dataset, stored[0].field, stored[0].prefix).settings[state.dimension]
+            tables = po.inspect_crop(
+                ctx.dataset,
+                crop_id,
+                stored[0].field,
+                stored_ontology(settings).select([state.dimension]),
+                split_list(state.models or settings["model"]),
+                captions=[caption.strip() for caption in (state.captions or "").split(";") if caption.strip()],
+            )
+        except PearlOpsError as error:
+            ctx.ops.notify(str(error), "error")
+            return
+        ctx.panel.data.crop_plot = quality_plots.crop_bars(tables)
+        state.crop_rows = sum(table.size for table in tables.values())
+
+    def render(self, ctx: Any) -> types.Property:
+        panel, stored, state = types.Object(), load_diagnosis(ctx.dataset), ctx.panel.state
+        if not stored or state.dimension not in stored[0].dimensions:
+            panel.md(EMPTY, name="empty")
+            actions = panel.h_stack("start", gap=2)
+            widgets.operator_button(actions, "evaluate_tags", "Evaluate tags")
+            actions.btn("refresh", label="Refresh", on_click=self.on_load)
+            return widgets.finish(panel)
+        diagnosis = stored[0]
+        widgets.dropdown(panel, "dimension", "Dimension", {name: name for name in diagnosis.dimensions}, self.on_page)
+        panel.md(_summary(diagnosis, state.dimension), name="summary")
+        widgets.switch(panel, "page", PAGES, self.on_page)
+        if state.page == "crop":
+            panel.md(HINTS["crop"], name="hint")
+            panel.str("models", label="Models, with commas between")
+            panel.str("captions", label="Captions to score, with semicolons between")
+            panel.btn("score", label="Score the crop", variant="contained", on_click=self.on_score)
+            if state.crop_rows:
+                layout = {"xaxis": {"range": [0, 1]}, "yaxis": {"autorange": "reversed"}} | quality_plots.LEGEND
+                widgets.plot(panel, "crop_plot", 110 + 24 * state.crop_rows, layout)
+        elif plot := _plot(ctx, diagnosis):
+            panel.md(HINTS[state.page], name="hint")
+            on_click = self.on_plot if state.page in ("confusion", "scatter") else None
+            widgets.plot(panel, f"{state.page}_plot", 420, plot[1], on_click)
+        else:
+            panel.md("This needs more labels for this dimension.", name="hint")
+        return widgets.finish(panel)
+
+
+def _scores(diagnosis: Diagnosis, dimension: str) -> dict[str, Any] | None:
+    return (diagnosis.scores or {}).get("dimensions", {}).get(dimension)
+
+
+def _summary(diagnosis: Diagnosis, dimension: str) -> str:
+    if not (scores := _scores(diagnosis, dimension)):
+        return "**No measured accuracy:** this dimension has no labels here."
+    left_out = "".join(f"; {count:,} {reason}" for reason, count in scores["left_out"].items())
+    return (
+        f"Balanced accuracy **{Estimate(*scores['balanced_accuracy'])}**, accuracy {Estimate(*scores['accuracy'])}, "
+        f"on {sum(map(sum, scores['confusion'])):,} crops{left_out}.\n\n"
+        f"Verdict: **{markdown(diagnosis.dimensions[dimension].verdict)}**."
+    )
+
+
+def _plot(ctx: Any, diagnosis: Diagnosis) -> quality_plots.Plot | None:
+    page, dimension = ctx.panel.state.page, ctx.panel.state.dimension
+    item, scores = diagnosis.dimensions[dimension], _scores(diagnosis, dimension)
+    if page == "confusion" and scores:
+        return quality_plots.confusion(scores)
+    if page == "curves" and item.curves:
+        return quality_plots.precision_recall(item)
+    if page == "scatter":
+        return quality_plots.scatter(item, diagnosis.ids)
+    return quality_plots.correlations(diagnosis) if page == "correlations" else None

@@ -1,0 +1,142 @@
+"""The ranked slices as bars. A click shows a slice's people in the grid."""
+
+import textwrap
+from typing import Any
+
+import fiftyone.operators as foo
+from fiftyone.operators import types
+
+import pearl_ops as po
+from pearl_ops.report.data import Report, ReportSlice
+
+from ..text import markdown, plotly
+from . import widgets
+
+EMPTY = """#### No report yet
+
+1. Open a dataset with boxes around its people.
+2. **Audit a detector** gets predictions, tags each person and searches for weak slices.
+3. If you have predictions and want no tags, **Find weak slices** is enough."""
+LEGEND = "Bar: miss rate, with its 95% interval. Diamond: the rate to be expected. Click a bar to see its people."
+LINE_CHARACTERS = 68
+LINE_PX, BAR_PX = 17, 40
+
+
+class WeakSlices(foo.Panel):
+    @property
+    def config(self) -> foo.PanelConfig:
+        return foo.PanelConfig(name="weak_slices", label="Weak slices", icon="person_search", surfaces="grid")
+
+    def on_load(self, ctx: Any) -> None:
+        keys = po.list_reports(ctx.dataset)
+        ctx.panel.state.report = keys[-1] if keys else None
+        ctx.panel.state.outcome = "all"
+        self.on_report(ctx)
+
+    def on_change_dataset(self, ctx: Any) -> None:
+        self.on_load(ctx)
+
+    def on_report(self, ctx: Any) -> None:
+        ctx.panel.state.rank = None
+        self._draw(ctx)
+
+    def on_bar(self, ctx: Any) -> None:
+        ctx.panel.state.rank = int(ctx.params["idx"]) + 1
+        self._draw(ctx)
+        self.on_outcome(ctx)
+
+    def on_outcome(self, ctx: Any) -> None:
+        if item := _chosen(ctx, _report(ctx)):
+            ctx.ops.set_view(view=item.view(ctx.panel.state.outcome))
+
+    def on_save(self, ctx: Any) -> None:
+        if item := _chosen(ctx, _report(ctx)):
+            name = po.save_slice_view(ctx.dataset, item, ctx.panel.state.outcome)
+            ctx.ops.notify(f"Saved the view “{name}”.", "success")
+            ctx.ops.set_view(name=name)
+
+    def on_clear(self, ctx: Any) -> None:
+        self.on_report(ctx)
+        ctx.ops.clear_view()
+
+    def render(self, ctx: Any) -> types.Property:
+        panel, report = types.Object(), _report(ctx)
+        if report is None:
+            panel.md(EMPTY, name="empty")
+            actions = panel.h_stack("start", gap=2)
+            widgets.operator_button(actions, "audit", "Audit a detector")
+            widgets.operator_button(actions, "find_weaknesses", "Find weak slices")
+            actions.btn("refresh", label="Refresh", on_click=self.on_load)
+            return widgets.finish(panel)
+        if len(keys := po.list_reports(ctx.dataset)) > 1:
+            widgets.dropdown(panel, "report", "Report", {key: key for key in reversed(keys)}, self.on_report)
+        panel.md(f"{markdown(report.headline)}\n\n**{markdown(report.verdict)}**", name="summary")
+        if item := _chosen(ctx, report):
+            panel.md(f"**{markdown(item.headline)}**\n\n{markdown(item.details)}", name="chosen")
+            outcomes = {"all": f"All {item.size:,}", "missed": f"Missed {item.misses:,}"}
+            widgets.switch(
+                panel, "outcome", outcomes | {"found": f"Found {item.size - item.misses:,}"}, self.on_outcome
+            )
+            actions = panel.h_stack("actions", gap=2)
+            actions.btn("save", label="Save as a view", variant="outlined", on_click=self.on_save)
+            actions.btn("clear", label="Show all images", variant="outlined", on_click=self.on_clear)
+        if report.slices:
+            positions, height = _positions(report)
+            widgets.plot(panel, "bars", height + 55, _layout(report, positions, height), self.on_bar)
+        notes = [LEGEND] * bool(report.slices) + report.caveats
+        panel.md("\n\n".join(map(markdown, notes)), name="notes")
+        return widgets.finish(panel)
+
+    def _draw(self, ctx: Any) -> None:
+        if (report := _report(ctx)) is None or not report.slices:
+            return
+        slices, chosen, (positions, _) = report.slices, _chosen(ctx, report), _positions(report)
+        bars = {
+            "type": "bar",
+            "orientation": "h",
+            "x": [item.miss_rate for item in slices],
+            "y": positions,
+            "width": 20,
+            "marker": {"color": widgets.ORANGE, "opacity": [1 if chosen in (None, item) else 0.45 for item in slices]},
+            "error_x": {
+                "array": [item.interval[1] - item.miss_rate for item in slices],
+                "arrayminus": [item.miss_rate - item.interval[0] for item in slices],
+                "color": widgets.GRAY,
+            },
+            "hovertext": [plotly(item.details).replace("; ", "<br>") for item in slices],
+            "hoverinfo": "text",
+        }
+        marker = {"symbol": "diamond", "size": 11, "color": widgets.BLUE}
+        expected = {"type": "scatter", "mode": "markers", "marker": marker, "hoverinfo": "skip"}
+        ctx.panel.data.bars = [bars, expected | {"x": [item.expected_rate for item in slices], "y": positions}]
+
+
+def _report(ctx: Any) -> Report | None:
+    key = ctx.panel.state.report
+    return po.load_report(ctx.dataset, key) if key in po.list_reports(ctx.dataset) else None
+
+
+def _chosen(ctx: Any, report: Report | None) -> ReportSlice | None:
+    rank = ctx.panel.state.rank
+    return report.slices[rank - 1] if report and rank and rank <= len(report.slices) else None
+
+
+def _positions(report: Report) -> tuple[list[int], int]:
+    """Each bar's distance from the top in pixels, leaving room for its words above it, and the total height."""
+    positions, bottom = [], 0
+    for item in report.slices:
+        bottom += LINE_PX * len(textwrap.wrap(item.headline, LINE_CHARACTERS)) + BAR_PX
+        positions.append(bottom - BAR_PX // 2)
+    return positions, bottom
+
+
+def _layout(report: Report, positions: list[int], height: int) -> dict[str, Any]:
+    placement = {"x": 0, "xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False, "yshift": 11}
+    return {
+        "xaxis": {"range": [0, 1.01], "tickformat": ".0%", "title": {"text": "miss rate"}, "showgrid": False},
+        "yaxis": {"range": [height, 0], "visible": False},
+        "annotations": [
+            placement | {"y": y, "text": "<br>".join(map(plotly, textwrap.wrap(item.headline, LINE_CHARACTERS)))}
+            for item, y in zip(report.slices, positions, strict=True)
+        ],
+    }

@@ -1,0 +1,1 @@
+"""Set-up for `make demo` and `make test`."""
