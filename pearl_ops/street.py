@@ -1,4 +1,4 @@
-"""A drawn street for the demo. The difficulty is real: figures are small, half hidden or faint, and no miss is staged."""
+"""A drawn street for the demo. No miss is staged: some figures are small, half hidden or faint."""
 
 import json
 import random

@@ -6,13 +6,17 @@ from functools import lru_cache
 
 from pearl_ops.files import snake_case
 
-PERSON_LABELS = frozenset(
-    ["person", "persons", "people", "pedestrian", "pedestrians", "ped", "human", "walker", "man", "woman", "child", "adult", "boy", "girl"]
-)
+PERSON_LABELS = {
+    *("person", "persons", "people", "pedestrian", "pedestrians", "ped", "human", "walker"),
+    *("man", "woman", "child", "adult", "boy", "girl"),
+}
 # Detectors rightly fire on these, and benchmarks do not ask them to.
-IGNORED_LABELS = frozenset(
-    ["rider", "cyclist", "bicyclist", "motorcyclist", "person_sitting", "sitting_person", "person_other", "other_person", "static_person", "person_on_vehicle", "person_group", "people_group", "rider_group", "persongroup", "ridergroup", "crowd", "distractor", "reflection", "dont_care", "dontcare", "ignore", "ignored", "ignore_region", "ignored_region", "ignored_regions"]
-)
+IGNORED_LABELS = {
+    *("rider", "cyclist", "bicyclist", "motorcyclist", "person_on_vehicle"),
+    *("person_sitting", "sitting_person", "person_other", "other_person", "static_person", "distractor", "reflection"),
+    *("person_group", "people_group", "rider_group", "persongroup", "ridergroup", "crowd"),
+    *("dont_care", "dontcare", "ignore", "ignored", "ignore_region", "ignored_region", "ignored_regions"),
+}
 IGNORE_FLAGS = ("ignore", "iscrowd", "crowd", "difficult", "IsGroupOf")
 
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from pearl_ops.images import IMAGE_SUFFIXES
@@ -42,7 +43,7 @@ def name_parts(name: object) -> list[str]:
 
 
 def shared_length(first: Iterable[str], second: Iterable[str]) -> int:
-    return len(os.path.commonprefix([list(first), list(second)]))
+    return len(list(takewhile(bool, map(str.__eq__, first, second))))
 
 
 class NameIndex:

@@ -73,9 +73,8 @@ class Source:
     def require_image(self, name: object, near: Path) -> Path:
         if found := self.find_image(name, near):
             return found
-        raise PearlOpsError(
-            f"image {str(name)!r} is not under {self.images or self.root}; add it or give its folder (images=, --images)"
-        )
+        folder = self.images or self.root
+        raise PearlOpsError(f"image {str(name)!r} is not under {folder}; add it or give its folder (images=, --images)")
 
     def image_or_placeholder(self, name: object, near: Path) -> Path:
         """For formats that state the image's size, whose boxes are of use without it."""

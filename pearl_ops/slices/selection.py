@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import fisher_exact
+from scipy.optimize import brentq
+from scipy.special import expit, logit, ndtr
 
 from pearl_ops.slices.conditions import Column
 from pearl_ops.slices.scan import Terms, rows_of, scan
 from pearl_ops.slices.statistics import cluster_weights, log_binomial_tail
 
 RETESTED = 300
-NEEDED_CONDITION_P = 0.01
+NEEDED_CONDITION_P = 0.05
 
 
 @dataclass
@@ -60,9 +61,20 @@ class Round:
         return terms
 
     def _p_worse_than(self, terms: Terms, parent: Terms) -> float:
-        inside = rows_of(self.columns, terms)
-        table = []
-        for rows in (inside, rows_of(self.columns, parent) & ~inside):
-            weights = cluster_weights(self.groups[rows], self.correlation)
-            table.append([round(weights @ self.errors[rows]), round(weights @ ~self.errors[rows])])
-        return float(fisher_exact(table, alternative="greater").pvalue)
+        """A one-sided score test of the slice against the rest of its parent, given the covariates.
+
+        On raw rates, a condition that merely picks smaller people would look needed. The p is multiplied by the
+        number of conditions that the search could have added to the parent, since it took the best of them.
+        """
+        rows = rows_of(self.columns, parent)
+        inside, errors = rows_of(self.columns, terms)[rows], self.errors[rows]
+        if inside.all() or errors.all():
+            return np.inf
+        weights, log_odds = (
+            cluster_weights(self.groups[rows], self.correlation),
+            logit(self.expected[rows].clip(1e-9, 1 - 1e-9)),
+        )
+        rates = expit(log_odds + brentq(lambda shift: weights @ (errors - expit(log_odds + shift)), -60, 60))
+        outer, inner = np.bincount(inside, weights * rates * (1 - rates))
+        z = (weights * (errors - rates))[inside].sum() / np.sqrt(inner * outer / (inner + outer))
+        return float(ndtr(-z)) * sum(len(column.conditions) for column in self.columns)

@@ -17,7 +17,7 @@ XYWH = ["x", "y", "w", "h"]
 
 
 def read_frames(frames: SampleCollection) -> pd.DataFrame:
-    """``path``, ``tags``, ``width`` and ``height`` by sample id. A size that the metadata lacks is read from the file."""
+    """``path``, ``tags``, ``width`` and ``height`` by sample id. Without metadata, the size is the file's."""
     ids, paths, tags, widths, heights = frames.values(["id", "filepath", "tags", "metadata.width", "metadata.height"])
     for row, path in enumerate(paths):
         if not (widths[row] and heights[row]):

@@ -13,8 +13,8 @@ from pearl_ops.matching.roles import IGNORE_FLAGS
 from pearl_ops.readers.paths import SPLIT_WORDS
 from pearl_ops.report.data import StoredColumn
 from pearl_ops.slices.conditions import MAX_VALUES
-from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import read_attributes
+from pearl_ops.workflows.fields import own_fields
 from pearl_ops.workflows.subjects import Subjects
 
 NUMBERS = (fo.IntField, fo.FloatField)
@@ -45,10 +45,8 @@ def gather_columns(subjects: Subjects, measured: pd.DataFrame) -> Columns:
     for name, values in measured.items():
         columns.add(name, values, StoredColumn("box", defaults.MEASURED_PREFIX + name))
     dataset = subjects.scope.dataset
-    tag_prefixes = {
-        path: run.settings["prefix"] for run in runs.list_runs(dataset, "tags").values() for path in run.fields
-    }
-    ours = runs.owned_fields(dataset) - tag_prefixes.keys()
+    tags = {path: mark["dimension"] for path, mark in own_fields(dataset, "tags").items()}
+    ours = own_fields(dataset).keys() - tags.keys()
     declared = frames.get_field_schema(flat=True) | frames.get_dynamic_field_schema(fields=subjects.field)
     schema = {
         path: kind
@@ -62,14 +60,14 @@ def gather_columns(subjects: Subjects, measured: pd.DataFrame) -> Columns:
     box_values = read_attributes(frames, str(subjects.field), on_boxes).loc[measured.index]
     # An evaluation's tp and fn are the answer itself, and would be the only slice ever found.
     evaluations = [*dataset.list_evaluations(), *(name for name in on_boxes if _is_evaluation(box_values[name]))]
-    for path in sorted(schema, key=lambda path: path in tag_prefixes):  # the dataset's own names come first
+    for path in sorted(schema, key=lambda path: path in tags):  # the dataset's own names come first
         name, is_box = path.removeprefix(parent), path.startswith(parent)
         if any(re.fullmatch(rf"{re.escape(key)}(_(iou|tp|fp|fn))?", name) for key in evaluations):
             continue
         values = box_values[name] if is_box else subjects.sample_values(name)
         inner = {fo.Classification: ".label", fo.Classifications: ".classifications.label"}
         location = name + inner.get(getattr(schema[path], "document_type", None), "")
-        short, is_tag = name.removeprefix(tag_prefixes.get(path, "")), path in tag_prefixes
+        short, is_tag = tags.get(path, name), path in tags
         expanded = _expand(values, schema[path])
         if expanded is None:
             unsearched.append(path)

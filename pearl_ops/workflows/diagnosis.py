@@ -85,7 +85,6 @@ def diagnose_tags(
         scores=scores.to_dict() if scores else None,
     )
     dataset, key = subjects.scope.dataset, runs.run_key("diagnosis", prefix + (subjects.field or "images"))
-    runs.check_free(dataset, key, STEP, [], "")
     cells = {name: _cell_members(tagged.subjects.table.index, labelled[name]) for name in names}
     runs.save_run(dataset, key, STEP, [], {"field": subjects.field}, {"diagnosis": diagnosis.to_dict(), "cells": cells})
     return diagnosis

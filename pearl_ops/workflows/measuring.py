@@ -13,8 +13,9 @@ from pearl_ops.vision.encoder import PIXELS, Encoded
 from pearl_ops.vision.properties import PIXEL_PROPERTIES
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import XYWH, in_pixels, read_boxes
+from pearl_ops.workflows.fields import attribute_path, check_free, declare
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import declare, write_boxes, write_samples
+from pearl_ops.workflows.storage import write_boxes, write_samples
 
 STEP = "measurements"
 PROPERTIES = {
@@ -57,27 +58,18 @@ def pixel_properties(encoded: Encoded, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(values, index, list(PIXEL_PROPERTIES)).round(4)
 
 
-def attribute_path(field: str | None, name: str) -> str:
-    """Where an attribute of a person lives: on the box, or on the sample where the image is the person."""
-    return f"{field}.detections.{name}" if field else name
-
-
 def check_measurements_free(scope: Scope, field: str | None) -> None:
     paths = [attribute_path(field, MEASURED_PREFIX + name) for name in (PROPERTIES if field else PIXEL_PROPERTIES)]
-    runs.check_free(scope.all_frames, _key(field), STEP, paths, "rename it, since pearl-ops needs that name")
+    check_free(scope.all_frames, STEP, paths, "rename it, since pearl-ops needs that name")
 
 
 def store_measurements(dataset: fo.Dataset, field: str | None, sample_ids: list[str], table: pd.DataFrame) -> None:
     paths = {name: attribute_path(field, MEASURED_PREFIX + name) for name in table}
-    runs.save_run(dataset, _key(field), STEP, paths.values(), {"field": field})
+    runs.save_run(dataset, runs.run_key("measured", field or "images"), STEP, paths.values(), {"field": field})
     for name, path in paths.items():
-        declare(dataset, path, fo.FloatField, PROPERTIES[name])
+        declare(dataset, path, fo.FloatField, PROPERTIES[name], {"step": STEP})
     columns = {MEASURED_PREFIX + name: [None if np.isnan(x) else x for x in table[name].tolist()] for name in table}
     if field:
         write_boxes(dataset, field, sample_ids, list(table.index), columns)
     else:
         write_samples(dataset, sample_ids, columns)
-
-
-def _key(field: str | None) -> str:
-    return runs.run_key("measured", field or "images")

@@ -10,8 +10,8 @@ import pandas as pd
 from pearl_ops.defaults import UNLABELLED_TAG
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.matching.roles import Role
-from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import read_boxes, read_frames, read_truth
+from pearl_ops.workflows.fields import own_fields
 from pearl_ops.workflows.scope import Scope
 
 
@@ -36,7 +36,7 @@ class Pairs:
         if is_unlabelled.any():
             notes.append(f"{is_unlabelled.sum():,} unlabelled images were left out.")
         # We store an empty list where a detector found nobody. Other programs store nothing there.
-        if pred_field not in runs.owned_fields(scope.dataset, "predictions"):
+        if pred_field not in own_fields(scope.dataset, "predictions"):
             if is_unseen.any():
                 notes.append(f"{is_unseen.sum():,} images have no {pred_field!r}, and count as having no detections.")
             is_unseen[:] = False

@@ -15,8 +15,8 @@ from pearl_ops.files import replacing
 from pearl_ops.progress import Progress, track
 from pearl_ops.report.export import csv_text
 from pearl_ops.vision.encoder import load_crops
-from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import crop_sources, in_pixels, read_attributes, read_frames, read_truth
+from pearl_ops.workflows.fields import own_fields
 from pearl_ops.workflows.importing import absolute
 from pearl_ops.workflows.measuring import measure_geometry
 from pearl_ops.workflows.scope import Scope
@@ -71,9 +71,7 @@ def export_crops(
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise PearlOpsError(f"{folder} is not an empty folder; choose a new one, so that nothing is overwritten.")
     people, parent = boxes[boxes["is_subject"]], f"{field}.detections."
-    tags = sorted(
-        path.removeprefix(parent) for path in runs.owned_fields(scope.dataset, "tags") if path.startswith(parent)
-    )
+    tags = sorted(path.removeprefix(parent) for path in own_fields(scope.dataset, "tags") if path.startswith(parent))
     attributes = read_attributes(scope.frames, field, tags).loc[people.index, tags]
     sources, rows, failures = crop_sources(people, frames), [], []
     crops = track(load_crops(sources), "Exporting crops", len(sources), progress)

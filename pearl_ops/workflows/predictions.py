@@ -17,9 +17,10 @@ from pearl_ops.readers.records import Box, ReadLog
 from pearl_ops.readers.source import Source
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import read_frames
+from pearl_ops.workflows.fields import declare, own_fields
 from pearl_ops.workflows.importing import ClassNames, absolute, by_id, import_settings
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import declare, write_samples
+from pearl_ops.workflows.storage import write_samples
 
 STEP = "predictions"
 OVERWRITE = "choose another field, or replace it (overwrite=True, --overwrite)"
@@ -99,19 +100,19 @@ def prepare_field(scope: Scope, field: str, origin: dict, sample_ids: list[str],
         raise PearlOpsError(f"{field!r} cannot name a field; use letters, digits and underscores, as in 'predictions'.")
     if dataset.has_field(field) and field not in dataset.get_field_schema(embedded_doc_type=fo.Detections):
         raise PearlOpsError(f"Field {field!r} of {dataset.name!r} holds something other than boxes; choose another.")
-    earlier = runs.list_runs(dataset, STEP).get(key) if dataset.has_field(field) else None
-    origins = earlier.settings["origins"] if earlier else []
-    is_ours = bool(earlier and earlier.fields) or not dataset.has_field(field)
-    if not overwrite:
-        runs.check_free(scope.all_frames, key, STEP, [] if earlier else [field], OVERWRITE)
-        if origins and origin not in origins and len(scope.all_frames.select(sample_ids).exists(field)):
-            raise PearlOpsError(f"Field {field!r} of {dataset.name!r} already holds other predictions; {OVERWRITE}.")
-    elif dataset.has_field(field):
+    is_ours = field in own_fields(dataset, STEP) or not dataset.has_field(field)
+    earlier = runs.list_runs(dataset, STEP).get(key)
+    origins = earlier.settings["origins"] if earlier and dataset.has_field(field) else []
+    if overwrite and dataset.has_field(field):
         write_samples(dataset, sample_ids, {field: [None] * len(sample_ids)})
         origins = origins if len(scope.all_frames.exists(field)) else []
+    elif not is_ours or (origin not in origins and len(scope.all_frames.select(sample_ids).exists(field))):
+        raise PearlOpsError(f"Field {field!r} of {dataset.name!r} already holds other boxes; {OVERWRITE}.")
     origins = [*(other for other in origins if other != origin), origin]
     runs.save_run(dataset, key, STEP, [field] * is_ours, {"field": field, "origins": origins})
-    declare(dataset, field, fo.EmbeddedDocumentField, "A detector's boxes", embedded_doc_type=fo.Detections)
+    if is_ours:
+        kind = fo.EmbeddedDocumentField
+        declare(dataset, field, kind, "A detector's boxes", {"step": STEP}, embedded_doc_type=fo.Detections)
 
 
 def _known_images(frames: SampleCollection, paths: Iterable[str], tags: Iterable[list[str]]) -> list[KnownImage]:

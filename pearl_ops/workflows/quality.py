@@ -61,7 +61,7 @@ def calibrate(
             )
     if not fitted:
         raise PearlOpsError(
-            f"No dimension has {calibration.MIN_LABELS} labelled crops of {calibration.FOLDS} or more people; label more."
+            f"No dimension has {calibration.MIN_LABELS} labelled crops from {calibration.FOLDS} people; label more."
         )
     return calibration.Calibration(fitted, {name: tagger.fingerprint(name) for name in fitted})
 
@@ -77,7 +77,7 @@ def compare_scoring(
     device: str | None = None,
     progress: Progress = True,
 ) -> pd.DataFrame:
-    """Balanced accuracy, with a row for each labelled dimension and a column for each scoring rule. Stores nothing."""
+    """Balanced accuracy, with a row for each labelled dimension and a column for each scoring rule."""
     subjects, labels = _labelled_people(samples, field, ontology, truth)
     tagger = Tagger(ontology, model, device, scoring="region", dimensions=labels)
     encoded = subjects.embed(tagger, progress)

@@ -69,7 +69,7 @@ def _predicate(term: Condition, column: StoredColumn) -> fo.ViewExpression:
     value = F(column.path)
     # As literals, because the database reads text that starts with $ as a field.
     if column.member is not None:
-        return value.if_null([]).contains(F.literal(column.member))
+        return value.filter(F() == F.literal(column.member)).length() > 0
     if term.operator == "==":
         return value == F.literal(term.value)
     # The database sorts null and NaN below every number, so each side is bounded.

@@ -11,6 +11,7 @@ from fiftyone.core.runs import Run, RunConfig
 
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version
+from pearl_ops.workflows.fields import own_fields
 
 FORMAT_VERSION = 1
 METHOD_PREFIX = "pearl_ops."
@@ -25,8 +26,8 @@ class StepRun(Run):
     def cleanup(self, samples: SampleCollection, key: str) -> None:
         """Called by ``dataset.delete_run(key)``. A field that another run also fills stays."""
         dataset = samples._root_dataset
-        unshared = set(self.config.fields) - owned_fields(dataset, without=key)
-        if paths := [path for path in unshared if dataset.has_field(path)]:
+        shared = {path for other, config in list_runs(dataset).items() if other != key for path in config.fields}
+        if paths := sorted(set(self.config.fields) & own_fields(dataset).keys() - shared):
             dataset.delete_sample_fields(paths)
 
 
@@ -43,26 +44,12 @@ def list_runs(dataset: fo.Dataset, step: str | None = None) -> dict[str, StepRun
     return {key: config for key, config in ours.items() if step is None or config.method == METHOD_PREFIX + step}
 
 
-def owned_fields(dataset: fo.Dataset, step: str | None = None, *, without: str | None = None) -> set[str]:
-    return {path for key, config in list_runs(dataset, step).items() if key != without for path in config.fields}
-
-
-def check_free(frames: SampleCollection, key: str, step: str, paths: Iterable[str], remedy: str) -> None:
-    """Refuse to write over a run or a field, declared or not, that this step did not make."""
-    dataset = frames._root_dataset
-    if dataset.has_run(key) and key not in list_runs(dataset, step):
-        raise PearlOpsError(f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run.")
-    foreign = sorted(set(paths) - owned_fields(dataset, step))
-    nested = [path for path in foreign if "." in path]
-    in_use = {path for path, count in zip(nested, frames.count(nested) if nested else [], strict=True) if count}
-    if taken := [path for path in foreign if path in in_use or dataset.has_field(path)]:
-        raise PearlOpsError(f"Dataset {dataset.name!r} already has a field {taken[0]!r}; {remedy}.")
-
-
 def save_run(
     dataset: fo.Dataset, key: str, step: str, fields: Iterable[str], settings: dict, results: dict | None = None
 ) -> None:
     """Create or update a run. It keeps the fields that it owned before."""
+    if dataset.has_run(key) and key not in list_runs(dataset, step):
+        raise PearlOpsError(f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run.")
     earlier = dataset.get_run_info(key).config.fields if dataset.has_run(key) else []
     config = StepRunConfig(
         method=METHOD_PREFIX + step,

@@ -13,16 +13,6 @@ BATCH_SAMPLES = 1000
 BOXES_PER_UPDATE = 100
 
 
-def declare(dataset: fo.Dataset, path: str, kind: type, description: str, **settings: Any) -> None:
-    """Only declared attributes appear in the App's sidebar. The caller has made sure that the path is its own."""
-    if (existing := dataset.get_field(path)) is not None:
-        is_same_label = getattr(existing, "document_type", None) is settings.get("embedded_doc_type")
-        if type(existing) is not kind or not is_same_label:
-            dataset.delete_sample_field(path)
-    if not dataset.has_field(path):
-        dataset.add_sample_field(path, kind, description=description, **settings)
-
-
 def write_boxes(
     dataset: fo.Dataset, field: str, sample_ids: Sequence[str], box_ids: Sequence[str], columns: Mapping[str, Sequence]
 ) -> None:

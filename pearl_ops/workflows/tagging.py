@@ -20,9 +20,9 @@ from pearl_ops.tagging.calibration import Calibration
 from pearl_ops.tagging.decisions import Tags
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.workflows import measuring, runs
-from pearl_ops.workflows.measuring import attribute_path
+from pearl_ops.workflows.fields import attribute_path, check_free, declare
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import declare, write_boxes, write_samples
+from pearl_ops.workflows.storage import write_boxes, write_samples
 from pearl_ops.workflows.subjects import Subjects, default_field
 
 STEP = "tags"
@@ -96,7 +96,7 @@ def tag(
     paths = {name: attribute_path(field, prefix + name) for name in ontology.dimensions}
     owned = [*paths.values(), *(f"{path}_confidence" for path in paths.values() if field)]
     remedy = "choose another prefix (prefix=, --prefix), or replace it (overwrite=True, --overwrite)"
-    runs.check_free(scope.all_frames, key, STEP, [] if overwrite else owned, remedy)
+    check_free(scope.all_frames, STEP, [] if overwrite else owned, remedy)
     if not is_scene:
         measuring.check_measurements_free(scope, field)
 
@@ -164,17 +164,17 @@ def _store(subjects: Subjects, ontology: Ontology, prefix: str, tags: dict[str, 
     dataset, field, columns = subjects.scope.dataset, subjects.field, {}
     for name, dimension in ontology.dimensions.items():
         description = f"Predicted by a model: {some(dimension.values, 12)}"
-        path = attribute_path(field, prefix + name)
+        path, mark = attribute_path(field, prefix + name), {"step": STEP, "dimension": name}
         if field is None:
             kind = fo.Classifications if dimension.multi_label else fo.Classification
-            declare(dataset, path, fo.EmbeddedDocumentField, description, embedded_doc_type=kind)
+            declare(dataset, path, fo.EmbeddedDocumentField, description, mark, embedded_doc_type=kind)
             columns[path] = [_label(dimension, *pair) for pair in zip(*tags[name], strict=True)]
             continue
         for suffix, kind, values in zip(("", "_confidence"), (fo.StringField, fo.FloatField), tags[name], strict=True):
             if dimension.multi_label:
-                declare(dataset, path + suffix, fo.ListField, description, subfield=kind)
+                declare(dataset, path + suffix, fo.ListField, description, mark, subfield=kind)
             else:
-                declare(dataset, path + suffix, kind, description)
+                declare(dataset, path + suffix, kind, description, mark)
             columns[prefix + name + suffix] = values
     if field is None:
         write_samples(dataset, subjects.sample_ids, columns)

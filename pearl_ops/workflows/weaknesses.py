@@ -17,19 +17,22 @@ from pearl_ops.errors import PearlOpsError, check_fraction, some
 from pearl_ops.matching.boxes import match
 from pearl_ops.progress import Progress
 from pearl_ops.report.data import Report, ReportSlice
-from pearl_ops.report.wording import describe
+from pearl_ops.report.wording import SIDEWAYS, describe
 from pearl_ops.slices.results import Findings
 from pearl_ops.slices.search import find_slices
 from pearl_ops.vision.encoder import encode_sources
 from pearl_ops.workflows import measuring, reports, runs
 from pearl_ops.workflows.boxes import XYWH
 from pearl_ops.workflows.columns import Columns, gather_columns
+from pearl_ops.workflows.fields import attribute_path, check_free, declare
 from pearl_ops.workflows.pairs import Pairs
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import declare, write_boxes
+from pearl_ops.workflows.storage import write_boxes
 from pearl_ops.workflows.subjects import Subjects
 
-COVARIATES = ("height", "visibility", "occlusion", "occluded", "brightness")
+IS_SIDEWAYS = "aspect_ratio >= 1"
+# A sideways box is low however large its person, so height alone would pass those people off as small.
+COVARIATES = ("height", IS_SIDEWAYS, "visibility", "occlusion", "occluded", "brightness")
 CUTS = {
     "height": (20, 30, 50, 75, 100, 150, 200, 300),
     "aspect_ratio": (0.25, 0.33, 0.5, 0.75, 1),
@@ -110,7 +113,7 @@ def find_weaknesses(
         false_positives=false_positives,
         slices_tested=found.slices_tested,
         settings=settings | {"adjust_for": covariates, "clusters": found.clusters},
-        columns={name: columns.stored[name] for name in table},
+        columns={name: columns.stored[name] for name in table if name != IS_SIDEWAYS},
         notes=[*pairs.notes, *notes, *columns.notes, *_tagging_notes(scope.dataset, gt_field, columns)],
         provenance=_provenance(scope.dataset, pred_field, gt_field),
     )
@@ -158,8 +161,8 @@ def _choose_key(scope: Scope, key: str | None, settings: dict[str, Any], identit
         key = next(same, None) or next(name for name in numbered if not scope.dataset.has_run(name))
     if not key.isidentifier() or key.startswith("_"):
         raise PearlOpsError(f"{key!r} cannot name a report; use letters, digits and underscores.")
-    path = measuring.attribute_path(settings["gt_field"], reports.outcome_attribute(key))
-    runs.check_free(scope.all_frames, key, reports.STEP, [path], "give the report another name (key=, --key)")
+    path = attribute_path(settings["gt_field"], reports.outcome_attribute(key))
+    check_free(scope.all_frames, reports.STEP, [path], "give the report another name (key=, --key)")
     return key
 
 
@@ -169,9 +172,12 @@ def _choose_columns(
     if unknown := [name for name in [*exclude, *_names(adjust_for or [])] if name not in columns.table]:
         raise PearlOpsError(f"There is no column {unknown[0]!r}; choose from {some(columns.table, 40)}.")
     table = columns.table.drop(columns=exclude).dropna(axis=1, how="all")
-    if adjust_for is None:
-        adjust_for = [name for name in COVARIATES if name in table and not columns.stored[name].is_tag]
-    return table, [name for name in _names(adjust_for) if name in table]
+    if adjust_for is not None:
+        return table, [name for name in _names(adjust_for) if name in table]
+    if "aspect_ratio" in table and (is_sideways := table["aspect_ratio"] >= SIDEWAYS.value).any():
+        table[IS_SIDEWAYS] = is_sideways.astype(object).where(is_sideways, None)
+    tags = [name for name, column in columns.stored.items() if column.is_tag]
+    return table, [name for name in COVARIATES if name in table and name not in tags]
 
 
 def _groups(subjects: Subjects, group_by: str | None) -> pd.Series:
@@ -187,11 +193,14 @@ def _groups(subjects: Subjects, group_by: str | None) -> pd.Series:
 
 def _report_slices(found: Findings, columns: Columns) -> list[ReportSlice]:
     tagged = [name for name, column in columns.stored.items() if column.is_tag]
-    return [
-        ReportSlice(**vars(item), description=describe(item.terms, tagged), is_covariate=is_covariate)
-        for is_covariate, slices in ((True, found.covariate_slices), (False, found.slices))
-        for item in slices
-    ]
+    slices = []
+    for position, item in enumerate(found.covariate_slices + found.slices):
+        terms = tuple(SIDEWAYS if term.column == IS_SIDEWAYS else term for term in item.terms)
+        is_covariate = position < len(found.covariate_slices)
+        slices.append(
+            ReportSlice(**vars(item) | {"terms": terms}, description=describe(terms, tagged), is_covariate=is_covariate)
+        )
+    return slices
 
 
 def _tagging_notes(dataset: fo.Dataset, gt_field: str, columns: Columns) -> list[str]:
@@ -222,12 +231,13 @@ def _provenance(dataset: fo.Dataset, pred_field: str, gt_field: str) -> dict[str
 
 def _store(scope: Scope, report: Report, people: pd.DataFrame, identity: str) -> None:
     dataset, field, attribute = scope.dataset, report.settings["gt_field"], reports.outcome_attribute(report.key)
-    path = measuring.attribute_path(field, attribute)
-    if dataset.has_run(report.key):
-        dataset.delete_run(report.key)  # with its outcomes, which may be of other people
+    path = attribute_path(field, attribute)
     settings = report.settings | {"identity": identity, "is_complete": False}
     runs.save_run(dataset, report.key, reports.STEP, [path], settings)
-    declare(dataset, path, fo.StringField, f"Whether {report.settings['pred_field']} missed or found this person")
+    if dataset.has_field(path):
+        dataset.delete_sample_field(path)  # its outcomes may be of other people
+    description = f"Whether {report.settings['pred_field']} missed or found this person"
+    declare(dataset, path, fo.StringField, description, {"step": reports.STEP})
     outcomes = np.where(people["is_missed"], "missed", "found").tolist()
     write_boxes(dataset, field, people["sample_id"].tolist(), list(people.index), {attribute: outcomes})
     runs.save_run(dataset, report.key, reports.STEP, [path], settings | {"is_complete": True}, report.to_dict())

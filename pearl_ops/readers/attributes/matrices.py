@@ -40,7 +40,11 @@ def read_rap(source: Source, files: list[Path]) -> Iterator[Frame]:
             is_v2 = "data" in content
             keys = ("name", "attribute", "data") if is_v2 else ("imagesname", "attribute_eng", "label")
             partitions = as_list(content.get("partition_attribute" if is_v2 else "partion", [{}]))  # sic
-            splits = {int(row): key.split("_")[0] for key, rows in _fields(partitions[0]) for row in as_list(rows)}
+            splits = {
+                int(row): key.split("_")[0].replace("trainval", "train")
+                for key, rows in _fields(partitions[0])
+                for row in as_list(rows)
+            }
             identities = as_list(content.get("person_identity", []))
             for row, frame in _frames(source, str(path), path, *(content[key] for key in keys)):
                 frame.split = splits.get(row)

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SANDBOX := $(BIN)/python -m scripts.sandbox
+
+.PHONY: install demo test lint benchmark
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+install: .venv/installed
+	$(BIN)/python -m scripts.mongod
+
+demo: install
+	$(SANDBOX) .demo $(BIN)/pearl-ops demo $(if $(DATA),--data "$(DATA)") $(if $(MAX_SAMPLES),--max-samples $(MAX_SAMPLES))
+
+test: install
+	$(BIN)/python -m scripts.browser
+	$(BIN)/python -m pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# NAME is a module of tests/benchmarks.
+benchmark: install
+	$(SANDBOX) .demo/benchmarks $(BIN)/python -m tests.benchmarks.$(NAME)

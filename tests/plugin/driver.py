@@ -1,0 +1,79 @@
+"""Drive the FiftyOne App in Chromium, as a user would."""
+
+import re
+from contextlib import contextmanager
+from urllib.parse import urlparse
+
+import fiftyone as fo
+from playwright.sync_api import expect, sync_playwright
+
+from scripts.browser import find_browser
+from scripts.sandbox import free_port
+
+TIMEOUT_MS = 120_000
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+expect.set_options(timeout=TIMEOUT_MS)
+
+
+class App:
+    def __init__(self, session, browser):
+        self.session, self.browser, self.page = session, browser, None
+
+    def open(self, dataset, size=(1500, 950)):
+        if self.page:
+            self.page.close()
+        self.session.dataset = dataset  # this also closes the panels of an earlier test
+        self.page = page = self.browser.new_page(viewport={"width": size[0], "height": size[1]})
+        page.set_default_timeout(TIMEOUT_MS)
+        page.add_init_script("localStorage.setItem('fiftyone-enterprise-tooltip-seen', 'true')")
+        page.route(lambda url: urlparse(url).hostname != "127.0.0.1", lambda route: route.abort())
+        page.goto(f"http://127.0.0.1:{self.session.server_port}/datasets/{dataset.name}")
+        self.expect_count(len(dataset), "sample")
+        return page
+
+    def expect_count(self, count, noun):
+        expect(self.page.locator("[data-cy=entry-counts]").first).to_have_text(re.compile(rf"^\s*{count:,}\s.*{noun}"))
+
+    def open_form(self, title):
+        self.page.locator("[data-cy=action-browse-operations]").click()
+        self.page.locator("[data-cy=operators-browser-search]").fill(f"pearl-ops: {title}")
+        self.page.get_by_text(f"pearl-ops: {title}", exact=True).click()
+        form = self.page.locator("[data-cy=operators-prompt-modal]")
+        expect(form.locator("input").first).to_be_attached()
+        return form
+
+    def execute(self, form, *texts):
+        """Fill the first text boxes, and run the operator at once."""
+        for position, text in enumerate(texts):
+            form.locator("input[type=text]").nth(position).fill(str(text))
+            self.page.wait_for_timeout(1500)  # the form is resolved again after each change
+        form.get_by_role("button", name="Execute").click()
+
+    def dismiss(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+        self.page.get_by_role("button", name=re.compile("^(Done|Close)$")).first.click()
+
+    def open_panel(self, name):
+        self.page.locator("[data-cy=new-panel-btn]").first.click()
+        self.page.locator(f"[data-cy=new-panel-option-{name}]").click()
+
+    def click_plot(self, selector, at=(0.5, 0.5)):
+        """Plotly's overlay takes the clicks, and acts on the point that the mouse last hovered over."""
+        element = self.page.locator(f".js-plotly-plot {selector}").first
+        expect(element).to_be_attached()
+        self.page.wait_for_timeout(1000)
+        box = element.bounding_box()
+        position = box["x"] + at[0] * box["width"], box["y"] + at[1] * box["height"]
+        self.page.mouse.move(*position)
+        self.page.wait_for_timeout(500)
+        self.page.mouse.click(*position)
+
+
+@contextmanager
+def running_app():
+    session = fo.launch_app(address="127.0.0.1", port=free_port(), remote=True)
+    try:
+        with sync_playwright() as playwright:
+            yield App(session, playwright.chromium.launch(executable_path=find_browser(), args=QUIET))
+    finally:
+        fo.close_app()

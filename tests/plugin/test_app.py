@@ -1,0 +1,74 @@
+import fiftyone as fo
+import pytest
+from playwright.sync_api import expect
+
+import pearl_ops as po
+from tests.helpers import figure, make_dataset, planted_dataset, write
+from tests.plugin.driver import running_app
+from tests.readers.test_scenes import LAYOUTS
+
+
+@pytest.fixture(scope="module")
+def app():
+    with running_app() as running:
+        yield running
+
+
+def test_from_the_form_to_a_slices_people(app):
+    dataset = planted_dataset(lambda person: person["coat"] == "<b>x</b>", images=60)
+    page = app.open(dataset)
+    app.open_panel("weak_slices")
+    expect(page.get_by_text("No report yet")).to_be_visible()
+    app.execute(app.open_form("find weak slices"))
+    app.dismiss("1 weak slice among")
+    dataset.reload()
+    (weak,) = po.load_report(dataset).slices
+    expect(page.locator(".annotation-text")).to_contain_text("people with coat “<b>x</b>”")
+
+    app.click_plot(".bars .point", at=(0.5, 0.5))
+    app.expect_count(weak.size, "patches")
+    page.get_by_text(f"Missed {weak.misses}").click()
+    app.expect_count(weak.misses, "patches")
+    page.get_by_role("button", name="Save as a view").click()
+    expect(page.get_by_text("Saved the view")).to_be_visible()
+    dataset.reload()
+    assert [len(dataset.load_saved_view(name)) for name in dataset.list_saved_views()] == [weak.misses]
+
+
+def test_a_custom_dimension_can_be_filtered_on(app, tmp_path):
+    write(tmp_path, {f"{number}.png": figure(shirt) for number, shirt in enumerate(["red", "blue", "blue"])})
+    page = app.open(make_dataset([([{"bounding_box": [0, 0, 1, 1]}], [])] * 3, f"{tmp_path}/{{}}.png", (64, 128)))
+    app.execute(app.open_form("add a dimension"), "Top", "red, blue", "a person in a {} shirt and dark trousers")
+    app.dismiss("Tagged 3 crops with top")
+    page.locator("[data-cy=sidebar-field-arrow-enabled-ground_truth]").click()
+    page.get_by_placeholder("+ filter by tag_top").click()
+    page.get_by_text("red", exact=True).click()
+    app.expect_count(1, "sample")
+
+
+def test_importing_shows_an_error_or_opens_the_dataset(app, tmp_path):
+    app.open(make_dataset([([], [])] * 2))
+    app.execute(app.open_form("import a dataset"), tmp_path / "absent")
+    app.dismiss("does not exist; check the path")
+    app.execute(app.open_form("import a dataset"), write(tmp_path, LAYOUTS["voc"]), "from the form")
+    app.expect_count(1, "sample")
+    assert fo.load_dataset("from the form").count("ground_truth.detections") == 1
+
+
+def test_quality_and_distribution_panels_lead_to_crops(app, labelled_crops):
+    page = app.open(labelled_crops)
+    app.execute(app.open_form("evaluate tags"))
+    app.dismiss("Mean balanced accuracy: 0.955")
+    app.click_plot(".hm image", at=(0.75, 0.75))
+    app.expect_count(10, "samples")
+    page.get_by_text("Cosines", exact=True).click()
+    app.click_plot(".scatterlayer .point")
+    app.expect_count(1, "sample")
+    page.get_by_text("One crop", exact=True).click()
+    page.get_by_role("button", name="Score the crop").click()
+    expect(page.locator(".js-plotly-plot .bars .point")).to_have_count(2)
+
+    app.open(labelled_crops)
+    app.open_panel("label_distribution")
+    app.click_plot(".bars .point")
+    app.expect_count(11, "samples")
