@@ -1,4 +1,109 @@
+# Prompts and limits were chosen on Market-1501's training split. docs/results.md has the accuracies.
+# Age has no measured accuracy: that set has almost no children or old people.
 version: 1
 name: pedestrian
 dimensions:
-  gender: [male, female]
+  gender:
+    prompts: &photo ["a photo of {}.", "a low resolution photo of {}."]
+    values:
+      male: [a man, a male pedestrian, a man seen from behind]
+      female: [a woman, a female pedestrian, a woman seen from behind]
+    min_height: 32
+    min_brightness: &dark 0.04
+    min_visibility: 0.35
+  age:
+    prompts: *photo
+    values:
+      child: [a child, a small kid]
+      adult: [an adult, a young adult]
+      old: [an elderly person, an old person with gray hair]
+    min_height: 48
+    min_brightness: *dark
+    min_visibility: 0.35
+  hair_length:
+    prompts: *photo
+    values:
+      short: [a person with short hair, a head with short cropped hair, a person with very short hair]
+      long: [a person with long hair, a head with long hair, a person with shoulder-length hair]
+    region: head
+    min_height: 48
+    min_brightness: *dark
+    min_visibility: 0.2
+  upper_color:
+    prompts:
+      - a photo of a person wearing a {} shirt.
+      - a photo of a {} t-shirt.
+      - a photo of a person wearing a {} jacket.
+    values:
+      black: [black]
+      white: [white]
+      gray: [gray]
+      red: [red]
+      orange: [orange]
+      yellow: [yellow]
+      green: [green]
+      blue: [blue, light blue, navy blue]
+      purple: [purple]
+      pink: [pink]
+      brown: [brown]
+    region: upper
+    min_height: 20
+    min_brightness: *dark
+    min_visibility: 0.35
+  lower_color:
+    prompts:
+      - a photo of a person wearing {} pants.
+      - a photo of {} shorts.
+      - a photo of {} clothes.
+    values:
+      black: [black]
+      white: [white]
+      gray: [gray]
+      red: [red]
+      orange: [orange]
+      yellow: [yellow]
+      green: [green]
+      blue: [blue, blue denim]
+      purple: [purple]
+      pink: [pink]
+      brown: [brown]
+    region: lower
+    min_height: 20
+    min_brightness: *dark
+    min_visibility: 0.65
+  sleeves:
+    prompts: *photo
+    values:
+      short: [a person in a short-sleeved top, a person with bare arms, a person in a sleeveless top]
+      long: [a person in a long-sleeved top, a person with arms covered by long sleeves, a person in a sweater]
+    region: upper
+    min_height: 48
+    min_brightness: *dark
+    min_visibility: 0.35
+  lower_length:
+    prompts: *photo
+    values:
+      short: [a person wearing shorts, a person wearing shorts or a skirt, knee-length shorts]
+      long: [a person wearing long pants, a person wearing long trousers, full-length pants]
+    region: lower
+    min_height: 32
+    min_brightness: *dark
+    min_visibility: 0.65
+  hat:
+    prompts: *photo
+    values:
+      yes: [a person wearing a hat, a hat, a head with a hat]
+      no: [a person, a head of hair, a head with no hat]
+    region: head
+    min_height: 48
+    min_brightness: *dark
+    min_visibility: 0.2
+  backpack:
+    prompts: *photo
+    values:
+      yes: [a person carrying a backpack, a person with a backpack, a pedestrian with a backpack]
+      no: [a person carrying nothing, a person with a handbag, a pedestrian]
+    region: upper
+    min_height: 48
+    min_brightness: *dark
+    min_visibility: 0.35

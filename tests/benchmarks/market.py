@@ -1,0 +1,49 @@
+"""Zero-shot accuracy on Market-8: one seeded crop of each test identity, against the labels of Lin et al."""
+
+import os
+import random
+from pathlib import Path
+
+import numpy as np
+
+from pearl_ops import Tagger
+from pearl_ops.readers.dataset import read_dataset
+from pearl_ops.readers.source import Source
+from pearl_ops.tagging.comparison import best_labelled_value, compare_rules, label_positions
+from pearl_ops.tagging.metrics import Labelled, score_tags
+from pearl_ops.vision.crops import WHOLE_IMAGE
+from pearl_ops.vision.encoder import CropSource
+
+MARKET_8 = ["gender", "hair_length", "sleeves", "lower_length", "hat", "backpack", "upper_color", "lower_color"]
+
+
+def one_crop_each(split):
+    data, by_identity, rng = Path(os.environ["PEARL_OPS_DATA"]), {}, random.Random(0)
+    for frame in read_dataset(Source(data / "market_attr/market_attribute.mat", images=data / "market")).frames:
+        if frame.split == split and frame.labels:
+            by_identity.setdefault(frame.attributes["identity"], []).append(frame)
+    return [rng.choice(frames) for frames in by_identity.values()]
+
+
+def positions(tagger, frames):
+    dimensions = tagger.ontology.dimensions
+    return {name: label_positions(dimensions[name].values, [f.labels.get(name) for f in frames]) for name in MARKET_8}
+
+
+def main():
+    frames, tagger = one_crop_each("test"), Tagger(dimensions=MARKET_8)
+    vectors = tagger.embed_files([CropSource(str(frame.path), WHOLE_IMAGE) for frame in frames]).vectors
+    labels, probabilities = positions(tagger, frames), tagger.score(vectors)
+    print(compare_rules(tagger, vectors, labels).round(3))
+    tags = {name: table.columns[best_labelled_value(table, labels[name])] for name, table in probabilities.items()}
+    truth = {name: [frame.labels.get(name) for frame in frames] for name in MARKET_8}
+    labelled = {name: Labelled(list(probabilities[name]), truth[name], list(tags[name])) for name in MARKET_8}
+    print(score_tags(labelled, range(len(frames)), min_class_size=10))
+    for scoring in ("region", "nonlinear"):
+        tagger.scoring = scoring
+        stored = tagger.decide(vectors, abstain=False)
+        print(f"{scoring}: same colour on {np.mean(np.equal(stored['upper_color'].values, stored['lower_color'].values)):.1%}")
+
+
+if __name__ == "__main__":
+    main()
