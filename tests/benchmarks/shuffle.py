@@ -16,7 +16,10 @@ def main(source):
     with patch.object(weaknesses, "find_slices", wraps=po.find_slices) as search:
         print(po.audit(source))
     (table, errors, *others), settings = search.call_args
-    runs = [po.find_slices(table, np.random.default_rng(seed).permutation(errors), *others, **settings) for seed in range(SHUFFLES)]
+    runs = [
+        po.find_slices(table, np.random.default_rng(seed).permutation(errors), *others, **settings)
+        for seed in range(SHUFFLES)
+    ]
     print(f"Shuffled: a report in {sum(bool(run.slices or run.covariate_slices) for run in runs)} of {SHUFFLES} runs")
 
 

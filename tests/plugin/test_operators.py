@@ -16,7 +16,7 @@ from tests.helpers import SHIRTS, make_dataset, write
 MANIFEST = yaml.safe_load((Path(__file__).parents[2] / "fiftyone.yml").read_text())
 
 
-def execute(name, samples, **params):
+def execute(name, samples, /, **params):
     context = {"view" if isinstance(samples, fo.DatasetView) else "dataset": samples, "params": params}
     result = foo.execute_operator(f"{MANIFEST['name']}/{name}", context)
     return result.result["message"]

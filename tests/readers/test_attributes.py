@@ -149,6 +149,8 @@ def test_celeba(tmp_path):
 
 @pytest.mark.parametrize("path", sorted(BUILT_IN.glob("*.csv")), ids=lambda path: path.stem)
 def test_built_in_mappings_speak_the_presets_language(path):
-    known = {name: set(item.values) for preset in PRESETS for name, item in load_ontology(preset).dimensions.items()}
+    presets = [load_ontology(preset).dimensions for preset in PRESETS]
     for rule in read_mapping(path):
-        assert rule.label in known[rule.dimension] | {"*", "other", "not observable", "not applicable"}, rule
+        values = {value for own in presets if rule.dimension in own for value in own[rule.dimension].values}
+        assert values, rule
+        assert rule.label in values | {"*", "other", "not observable", "not applicable"}, rule

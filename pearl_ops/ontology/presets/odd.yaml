@@ -98,3 +98,22 @@ dimensions:
       yes: [a person with a bicycle, a person riding a bicycle]
       no: [a person, a pedestrian walking]
     min_height: 32
+  lower_type:
+    prompts: *photo
+    values:
+      trousers: [a person wearing trousers, a person wearing shorts]
+      skirt: [a person wearing a skirt, a person wearing a dress]
+    region: lower
+    min_height: 32
+  handbag:
+    prompts: *photo
+    values:
+      yes: [a person holding a handbag]
+      no: [a person, a person carrying nothing]
+    min_height: 48
+  shoulder_bag:
+    prompts: *photo
+    values:
+      yes: [a person with a shoulder bag]
+      no: [a person, a person carrying nothing]
+    min_height: 48
