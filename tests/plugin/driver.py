@@ -35,7 +35,7 @@ class App:
         expect(self.page.locator("[data-cy=entry-counts]").first).to_have_text(re.compile(rf"^\s*{count:,}\s.*{noun}"))
 
     def open_form(self, title):
-        self.page.locator("[data-cy=action-browse-operations]").click()
+        self.page.keyboard.press("`")
         self.page.locator("[data-cy=operators-browser-search]").fill(f"pearl-ops: {title}")
         self.page.get_by_text(f"pearl-ops: {title}", exact=True).click()
         form = self.page.locator("[data-cy=operators-prompt-modal]")
@@ -45,7 +45,7 @@ class App:
     def execute(self, form, *texts):
         """Fill the first text boxes, and run the operator at once."""
         for position, text in enumerate(texts):
-            form.locator("input[type=text]").nth(position).fill(str(text))
+            form.locator("input").nth(position).fill(str(text))
             self.page.wait_for_timeout(1500)  # the form is resolved again after each change
         form.get_by_role("button", name="Execute").click()
 
