@@ -1,6 +1,7 @@
 """Drive the FiftyOne App in Chromium, as a user would."""
 
 import re
+import time
 from contextlib import contextmanager
 from urllib.parse import urlparse
 
@@ -22,7 +23,15 @@ class App:
     def open(self, dataset, size=(1500, 950)):
         if self.page:
             self.page.close()
-        self.session.dataset = dataset  # this also closes the panels of an earlier test
+        deadline = time.monotonic() + TIMEOUT_MS / 1000
+        while True:
+            try:
+                self.session.dataset = dataset  # this also closes the panels of an earlier test
+                break
+            except RuntimeError:  # launch_app can return before its client has connected
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.5)
         self.page = page = self.browser.new_page(viewport={"width": size[0], "height": size[1]})
         page.set_default_timeout(TIMEOUT_MS)
         page.add_init_script("localStorage.setItem('fiftyone-enterprise-tooltip-seen', 'true')")
