@@ -41,7 +41,7 @@ def private_fiftyone(folder: Path) -> Iterator[dict[str, str]]:
     """Start a database in ``folder``, and give the environment variables that point FiftyOne at it alone."""
     data, log, port = folder / "database", folder / "mongod.log", free_port()
     data.mkdir(parents=True, exist_ok=True)
-    options = ["--dbpath", data, "--logpath", log, "--bind_ip", "127.0.0.1", "--port", str(port), "--nounixsocket"]
+    options = [f"--dbpath={data}", f"--logpath={log}", "--bind_ip=127.0.0.1", f"--port={port}", "--nounixsocket"]
     with tempfile.TemporaryDirectory() as plugins:
         Path(plugins, "pearl-ops").symlink_to(CHECKOUT)
         # In its own process group, so that Ctrl-C stops its clients first.

@@ -41,8 +41,8 @@ def read_predictions(source: Source, format: str | None = None) -> tuple[str, di
     for path in files:
         if path.suffix.lower() in suffixes and path.stem.lower() not in ("classes", "readme", "gt"):
             with source.log.record(path):
-                for key, found in READERS[format](source, path):
-                    boxes[key] += found
+                for key, more in READERS[format](source, path):
+                    boxes[key] += more
                     check_box_count(boxes[key])
     if not boxes:
         raise PearlOpsError(f"{source.path} holds no {format} predictions; check that the detector finished.")

@@ -90,7 +90,7 @@ class Source:
 
     def listed_splits(self) -> dict[str, str]:
         """Splits by image stem, from the ``ImageSets`` lists of VOC and KITTI."""
-        splits = {}
+        splits: dict[str, str] = {}
         for split in ("test", "val", "train"):  # KITTI's test list repeats the stems of the other two
             for path in self.nearby_files:
                 if path.name.lower() == f"{split}.txt" and path.parent.name.lower() in ("imagesets", "main"):

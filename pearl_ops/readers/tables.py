@@ -72,7 +72,7 @@ def read_table(path: Path, key_columns: Iterable[str] = FILE_COLUMNS) -> Table:
 
 def _find_header(rows: Rows, keys: list[str]) -> tuple[int, int] | None:
     """The header and its key column: the widest row that names a key, else the row above the first image name."""
-    named = []
+    named: list[tuple] = []
     for position, (_, cells) in enumerate(rows):
         images = [index for index, cell in enumerate(cells) if PurePath(cell).suffix.lower() in IMAGE_SUFFIXES]
         names = [snake_case(cell) for cell in cells]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -20,7 +21,7 @@ from pearl_ops.tagging.diagnostics import RECALLS
 
 SUFFIXES = (".png", ".svg", ".pdf")
 # Without parse_math, a value with two dollar signs would be typeset as a formula.
-STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9}
+STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9}
 
 
 @contextmanager
@@ -96,9 +97,10 @@ def save_diagnosis(diagnosis: Diagnosis, folder: Path) -> list[Path]:
 
 def _scatter(axes: Axes, item: DimensionDiagnosis) -> None:
     cosines, classes = np.array(item.cosines), np.array([value or "no label" for value in item.classes])
-    axes.scatter(*cosines[~np.isin(classes, item.axes)].T, s=6, color="lightgray")
+    (x, y), is_other = cosines.T, ~np.isin(classes, item.axes)
+    axes.scatter(x[is_other], y[is_other], s=6, color="lightgray")
     for value in item.axes:
-        axes.scatter(*cosines[classes == value].T, s=8, alpha=0.7, label=value)
+        axes.scatter(x[classes == value], y[classes == value], s=8, alpha=0.7, label=value)
     axes.axline((cosines.mean(), cosines.mean()), slope=1, color="gray", linewidth=0.5)
     axes.set(xlabel=f"cosine to “{item.axes[0]}”", ylabel=f"cosine to “{item.axes[1]}”")
     axes.legend(title="label" if item.is_labelled else "tag")

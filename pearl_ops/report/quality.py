@@ -57,4 +57,5 @@ class Diagnosis:
             )
             for name, item in content["dimensions"].items()
         }
-        return cls(**content | {"dimensions": dimensions})
+        content["dimensions"] = dimensions
+        return cls(**content)

@@ -162,13 +162,12 @@ def score_tags(
         set_sizes += [in_truth & (truth == predicted), in_truth, in_tags]
     is_scored = np.any([truth != LEFT_OUT for truth, _, _ in encoded.values()], axis=0)
     mean_accuracy = np.mean(attribute_means, axis=0) if attribute_means else np.full(DRAWS + 1, np.nan)
-    instance = _instance_metrics(*set_sizes[:, is_scored], codes[is_scored], seed)
+    instance = _instance_metrics(set_sizes[:, is_scored], codes[is_scored], seed)
     return TagScores(dimensions, _estimate(np.mean(balanced, axis=0)), _estimate(mean_accuracy), instance)
 
 
-def _instance_metrics(
-    shared: np.ndarray, labelled: np.ndarray, tagged: np.ndarray, groups: np.ndarray, seed: int
-) -> dict[str, Estimate]:
+def _instance_metrics(set_sizes: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, Estimate]:
+    shared, labelled, tagged = set_sizes
     ratios = np.nan_to_num([_ratio(shared, size) for size in (labelled + tagged - shared, tagged, labelled)])
     by_group = np.column_stack([np.bincount(groups, weights) for weights in (*ratios, None)])
     sums = _resample(by_group, seed)

@@ -1,6 +1,7 @@
 """Any open_clip architecture, from published weights or a local checkpoint."""
 
 from pathlib import Path
+from typing import Any
 
 import open_clip
 import torch
@@ -35,7 +36,7 @@ class OpenClipBackbone(Backbone):
         self.input_side = settings["size"] if isinstance(settings["size"], int) else settings["size"][0]
         self.mean_rgb, self.std_rgb = tuple(settings["mean"]), tuple(settings["std"])
         self.resample = Image.Resampling[settings["interpolation"].upper()]
-        trunk = getattr(model.visual, "trunk", None)
+        trunk: Any = getattr(model.visual, "trunk", None)
         self.pools_regions = getattr(trunk, "attn_pool", None) is not None and not trunk.num_prefix_tokens
 
     def text_features(self, texts: list[str]) -> torch.Tensor:
@@ -51,7 +52,7 @@ class OpenClipBackbone(Backbone):
         return self.model.visual.head(self.model.visual.trunk.forward_head(tokens))
 
 
-def _create(name: str) -> tuple[torch.nn.Module, str]:
+def _create(name: str) -> tuple[Any, str]:
     """The model, and the name under which open_clip knows its tokenizer."""
     if Path(name).is_dir():
         name = f"local-dir:{name}"

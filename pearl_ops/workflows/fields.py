@@ -13,9 +13,7 @@ FORMAT_VERSION = 1
 MARK = "pearl_ops"
 
 
-def declare(
-    dataset: fo.Dataset, path: str, kind: type, description: str, mark: dict[str, str], **settings: Any
-) -> None:
+def declare(dataset: fo.Dataset, path: str, kind: Any, description: str, mark: dict[str, str], **settings: Any) -> None:
     """Make ``path`` ours, which the caller has checked that it may. The sidebar lists only declared fields."""
     info, existing = {MARK: {"format_version": FORMAT_VERSION, **mark}}, dataset.get_field(path)
     if existing is not None:

@@ -43,7 +43,7 @@ def write_samples(dataset: fo.Dataset, sample_ids: Sequence[str], columns: Mappi
     )
 
 
-def _bulk_write(dataset: fo.Dataset, updates: list[tuple[dict, dict, list | None]]) -> None:
+def _bulk_write(dataset: fo.Dataset, updates: Sequence[tuple[dict, dict, list | None]]) -> None:
     # FiftyOne's set_values takes a pass for each attribute. This is its private API: nothing is validated,
     # and the caller declares the fields and reloads the dataset.
     modified = {"last_modified_at": datetime.datetime.now(datetime.timezone.utc)}

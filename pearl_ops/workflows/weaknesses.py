@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import count
 from typing import Any
@@ -197,9 +198,8 @@ def _report_slices(found: Findings, columns: Columns) -> list[ReportSlice]:
     for position, item in enumerate(found.covariate_slices + found.slices):
         terms = tuple(SIDEWAYS if term.column == IS_SIDEWAYS else term for term in item.terms)
         is_covariate = position < len(found.covariate_slices)
-        slices.append(
-            ReportSlice(**vars(item) | {"terms": terms}, description=describe(terms, tagged), is_covariate=is_covariate)
-        )
+        figures = vars(replace(item, terms=terms))
+        slices.append(ReportSlice(**figures, description=describe(terms, tagged), is_covariate=is_covariate))
     return slices
 
 

@@ -42,9 +42,8 @@ def main():
     for scoring in ("region", "nonlinear"):
         tagger.scoring = scoring
         stored = tagger.decide(vectors, abstain=False)
-        print(
-            f"{scoring}: same colour on {np.mean(np.equal(stored['upper_color'].values, stored['lower_color'].values)):.1%}"
-        )
+        same = np.mean(np.equal(stored["upper_color"].values, stored["lower_color"].values))
+        print(f"{scoring}: same colour on {same:.1%}")
 
 
 if __name__ == "__main__":

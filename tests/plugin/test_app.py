@@ -9,9 +9,15 @@ from tests.readers.test_scenes import LAYOUTS
 
 
 @pytest.fixture(scope="module")
-def app():
-    with running_app() as running:
-        yield running
+def running():
+    with running_app() as app:
+        yield app
+
+
+@pytest.fixture
+def app(running, tmp_path):
+    yield running
+    running.page.screenshot(path=tmp_path / "last.png")  # to look at after a failure
 
 
 def test_from_the_form_to_a_slices_people(app):
