@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
+import fiftyone as fo
 import fiftyone.operators as foo
 from fiftyone.operators import types
 
@@ -108,6 +109,21 @@ def _output(ctx: Any, name: str, view: types.View, value: str | None) -> Any:
 
 def reopen_panel(ctx: Any, name: str) -> Iterator[Any]:
     """Show a panel beside the grid, with what was just stored."""
+    spaces = ctx.spaces
+    if _renew(spaces, name):
+        yield ctx.ops.set_spaces(spaces)
+    else:
+        yield ctx.ops.open_panel(name, layout="horizontal")
     yield ctx.ops.reload_dataset()
-    yield ctx.ops.close_panel(name=name)
-    yield ctx.ops.open_panel(name, layout="horizontal")
+
+
+def _renew(space: fo.Space, name: str) -> bool:
+    """Put a new panel in the place of an open one. Closing and opening it in one go would keep its old state."""
+    for position, child in enumerate(space.children):
+        if isinstance(child, fo.Space) and _renew(child, name):
+            return True
+        if isinstance(child, fo.Panel) and child.type == name:
+            space.children[position] = panel = fo.Panel(type=name)
+            space.active_child = panel.component_id
+            return True
+    return False
