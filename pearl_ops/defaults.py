@@ -7,6 +7,7 @@ TAGGER = "google/siglip2-base-patch16-224"
 ONTOLOGY = "pedestrian"
 SCORING = "region"
 SCORINGS = ("region", "nonlinear", "linear", "naive")
+PRECISIONS = ("auto", "exact", "float32", "bfloat16", "float16", "int8")
 IOU = 0.5
 CONFIDENCE = 0.5
 

@@ -59,7 +59,7 @@ skip_bad = click.option("--skip-bad", is_flag=True, help="List bad records and g
 class_names = click.option(
     "--class-names", callback=comma_list, help="Names for class ids from 0, with commas between."
 )
-ontology = click.option("--ontology", default=defaults.ONTOLOGY, help="A preset or a YAML file.")
+ontology = click.option("--ontology", help="A preset or a YAML file. By default a checkpoint's own, or pedestrian.")
 model = click.option("--model", default=defaults.TAGGER, help="The tagger: a hub name, a folder or a checkpoint.")
 scoring = click.option("--scoring", default=defaults.SCORING, type=click.Choice(defaults.SCORINGS))
 prefix = click.option("--prefix", default=defaults.TAG_PREFIX, help="What the tags' fields start with.")

@@ -80,7 +80,7 @@ def pedestrians(out_dir: str | None, **options: Any) -> None:
 @shared.prefix
 @shared.overwrite
 @shared.device
-@click.option("--precision", default="auto", type=click.Choice(["auto", "float32", "bfloat16", "float16"]))
+@click.option("--precision", default="auto", type=click.Choice(defaults.PRECISIONS))
 @click.option("--batch-size", default=32)
 def tag(**options: Any) -> None:
     """Tag each person."""

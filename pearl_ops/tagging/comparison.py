@@ -1,4 +1,4 @@
-"""Compare the scoring rules on labelled crops."""
+"""Compare scoring rules and models on labelled crops."""
 
 import copy
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pearl_ops.defaults import SCORINGS
-from pearl_ops.tagging.metrics import Labelled, encode
+from pearl_ops.tagging.metrics import Labelled, encode, score_tags
 from pearl_ops.tagging.tagger import Tagger, Vectors
 
 
@@ -29,19 +29,30 @@ def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray, min_class_size:
     return float(np.mean([(predicted[labels == at] == at).mean() for at in classes]))
 
 
+def accuracies(
+    probabilities: Mapping[str, pd.DataFrame], labels: Mapping[str, np.ndarray], min_class_size: int = 10
+) -> pd.Series:
+    """Each labelled dimension's balanced accuracy, their mean, and mA. Every crop gets a guess, however small."""
+    scores, labelled = {}, {}
+    for name, known in labels.items():
+        if (known >= 0).any():
+            values, predicted = list(probabilities[name]), best_labelled_value(probabilities[name], known)
+            scores[name] = balanced_accuracy(known, predicted, min_class_size)
+            truth = [values[at] if at >= 0 else None for at in known]
+            labelled[name] = Labelled(values, truth, [values[at] for at in predicted])
+    overall = score_tags(labelled, [0] * len(known), min_class_size=min_class_size)
+    return pd.Series(
+        scores | {"mean": np.mean(list(scores.values())), "mA": overall.mean_accuracy.value if overall else np.nan}
+    )
+
+
 def compare_rules(
     tagger: Tagger, vectors: Vectors, labels: Mapping[str, np.ndarray], *, min_class_size: int = 10
 ) -> pd.DataFrame:
-    """Balanced accuracy by dimension and rule, and the mean. Every crop gets a guess, however small."""
+    """The ``accuracies`` of each rule."""
     columns = {}
     for rule in reversed(SCORINGS):
         variant = copy.copy(tagger)
         variant.scoring = rule
-        probabilities = variant.score(vectors)
-        columns[rule] = {
-            name: balanced_accuracy(known, best_labelled_value(probabilities[name], known), min_class_size)
-            for name, known in labels.items()
-            if (known >= 0).any()
-        }
-    table = pd.DataFrame(columns)
-    return pd.concat([table, table.mean().to_frame("mean").T])
+        columns[rule] = accuracies(variant.score(vectors), labels, min_class_size)
+    return pd.DataFrame(columns)

@@ -1,7 +1,8 @@
-"""The zero-shot tagger."""
+"""The tagger, zero-shot or trained."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,21 @@ from PIL import Image
 from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError, check_choice
 from pearl_ops.images import to_rgb
-from pearl_ops.ontology.loading import OntologyLike, load_ontology
+from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.progress import Progress
 from pearl_ops.tagging.calibration import Calibration
+from pearl_ops.tagging.checkpoint import Checkpoint, Head, ontology_for
 from pearl_ops.tagging.decisions import Conditions, Tags, decide
 from pearl_ops.tagging.scores import class_probabilities
 from pearl_ops.vision.cache import make_key
 from pearl_ops.vision.encoder import PIXELS, CropSource, Encoded, encode_sources, encode_texts, pixel_vector
 
+if TYPE_CHECKING:
+    from pearl_ops.vision.backbone import Backbone
+
+TUNED = "tuned "
+"""Before a region's name: its embedding by a checkpoint's fine-tuned tower."""
 Vectors = Mapping[str, np.ndarray]
 """Some crops' embeddings by region, and their pixel properties."""
 
@@ -28,7 +35,7 @@ class Tagger:
 
     def __init__(
         self,
-        ontology: OntologyLike = defaults.ONTOLOGY,
+        ontology: OntologyLike | None = None,
         model: str | Path = defaults.TAGGER,
         device: str | None = None,
         *,
@@ -45,12 +52,32 @@ class Tagger:
         if batch_size < 1:
             raise PearlOpsError(f"batch_size is {batch_size}, but it must be at least 1.")
         self.batch_size = batch_size
-        self.ontology = load_ontology(ontology) if dimensions is None else load_ontology(ontology).select(dimensions)
+        self.ontology = ontology_for(ontology, model)
+        if dimensions is not None:
+            self.ontology = self.ontology.select(dimensions)
         self.calibration = Calibration.load(calibration) if calibration else Calibration({}, {})
-        self.backbone = load_backbone(model, device=device, precision=precision)
+        self.heads: dict[str, Head] = {}
+        self.tuned: Backbone | None = None
+        if (checkpoint := Checkpoint.find(model)) is None:
+            self.backbone = load_backbone(model, device=device, precision=precision)
+            self.name, self.revision = self.backbone.name, self.backbone.revision
+        else:
+            self._load(checkpoint, device, precision)
         for name in self.calibration.dimensions.keys() & self.ontology.dimensions.keys():
             if self.calibration.fingerprints[name] != self.fingerprint(name):
                 raise PearlOpsError(f"{name!r} was calibrated with another model, rule or prompts; calibrate it again.")
+
+    def _load(self, checkpoint: Checkpoint, device: str | None, precision: str) -> None:
+        from pearl_ops.vision.backbone import load_backbone, load_revision
+        from pearl_ops.vision.loading import files_digest
+
+        self.backbone = load_revision(checkpoint.model, checkpoint.revision, device=device, precision=precision)
+        self.name = str(checkpoint.folder)
+        self.revision = f"{checkpoint.revision}+{files_digest(Path(self.name))}"
+        single_choice = [name for name, item in self.ontology.dimensions.items() if not item.multi_label]
+        self.heads = {name: head for name, head in checkpoint.heads.items() if name in single_choice}
+        if self.heads and checkpoint.tower:
+            self.tuned = load_backbone(self.backbone.name, device=device, precision=precision, tuned=checkpoint.tower)
 
     def predict(self, images: Iterable[Image.Image]) -> dict[str, pd.DataFrame]:
         """For each dimension, a row for each image and a column for each value's probability."""
@@ -70,22 +97,35 @@ class Tagger:
         for start in range(0, len(images), self.batch_size):
             crops = [to_rgb(image) for image in images[start : start + self.batch_size]]
             pixels = np.stack([pixel_vector(crop) for crop in crops])
-            batches.append(self.backbone.encode_crops(crops, self.regions) | {PIXELS: pixels})
+            tuned = self.tuned.encode_crops(crops, self.regions) if self.tuned else {}
+            batches.append(self.backbone.encode_crops(crops, self.regions) | _as_tuned(tuned) | {PIXELS: pixels})
         if not batches:
             return {PIXELS: np.empty((0, 5))}
         return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
     def embed_files(self, sources: Sequence[CropSource], *, progress: Progress = True) -> Encoded:
         """As ``embed``, for boxes in image files, through the cache on disk."""
-        prompts = [text for item in self.ontology.dimensions.values() for texts in self._texts(item) for text in texts]
+        prompts = [
+            text for item in self.ontology.dimensions.values() for texts in self.prompts_of(item) for text in texts
+        ]
         encode_texts(prompts, self.backbone, progress=progress)
-        return encode_sources(sources, self.backbone, self.regions, batch_size=self.batch_size, progress=progress)
+        encoded = encode_sources(sources, self.backbone, self.regions, batch_size=self.batch_size, progress=progress)
+        if self.tuned:
+            tuned = encode_sources(sources, self.tuned, self.regions, batch_size=self.batch_size, progress=progress)
+            encoded.vectors |= _as_tuned(tuned.vectors)
+        return encoded
 
     def score(self, vectors: Vectors) -> dict[str, pd.DataFrame]:
-        return {
-            name: pd.DataFrame(self._probabilities(dimension, vectors), columns=dimension.values, dtype=float)
-            for name, dimension in self.ontology.dimensions.items()
-        }
+        tables = {}
+        for name, dimension in self.ontology.dimensions.items():
+            table = pd.DataFrame(self._zero_shot(dimension, vectors), columns=dimension.values, dtype=float)
+            if len(table) and (head := self.heads.get(name)):
+                prefix = TUNED if self.tuned else ""
+                table = head.revise(table, np.hstack([vectors[prefix + head.region], vectors[prefix + "whole"]]))
+            if len(table) and not dimension.multi_label and (calibration := self.calibration.dimensions.get(name)):
+                table[:] = calibration.apply(table.to_numpy())
+            tables[name] = table
+        return tables
 
     def decide(
         self, vectors: Vectors, visibility: np.ndarray | None = None, *, abstain: bool = True
@@ -107,23 +147,24 @@ class Tagger:
 
     @property
     def regions(self) -> list[str]:
-        return sorted({"whole", *map(self.region_of, self.ontology.dimensions.values())})
+        trained = [head.region for head in self.heads.values()]
+        return sorted({"whole", *trained, *map(self.region_of, self.ontology.dimensions.values())})
 
     def prompt_embeddings(self, dimension: Dimension) -> list[np.ndarray]:
         """An array for each value and, in a multi-label dimension, a last one for their absence."""
-        texts = self._texts(dimension)
+        texts = self.prompts_of(dimension)
         encoded = encode_texts([text for same_value in texts for text in same_value], self.backbone)
         return np.split(encoded, np.cumsum([len(same_value) for same_value in texts])[:-1])
 
     def fingerprint(self, name: str) -> str:
         dimension = self.ontology.dimensions[name]
-        return make_key(self.backbone.revision, self.scoring, dimension.region, list(dimension.prompts.items())).hex()
+        return make_key(self.revision, self.scoring, dimension.region, list(dimension.prompts.items())).hex()
 
-    def _texts(self, dimension: Dimension) -> list[tuple[str, ...]]:
+    def prompts_of(self, dimension: Dimension) -> list[tuple[str, ...]]:
         texts = [*dimension.prompts.values(), *([dimension.absent] if dimension.multi_label else [])]
         return [same_value[:1] for same_value in texts] if self.scoring == "naive" else texts
 
-    def _probabilities(self, dimension: Dimension, vectors: Vectors) -> np.ndarray:
+    def _zero_shot(self, dimension: Dimension, vectors: Vectors) -> np.ndarray:
         if not len(vectors[PIXELS]):
             return np.empty((0, len(dimension.values)))
         images, scale = vectors[self.region_of(dimension)], self.backbone.logit_scale
@@ -133,6 +174,8 @@ class Tagger:
                 class_probabilities(images, [present, prompts[-1]], scale, self.scoring) for present in prompts[:-1]
             ]
             return np.column_stack([pair[:, 0] for pair in pairs])
-        probabilities = class_probabilities(images, prompts, scale, self.scoring)
-        calibration = self.calibration.dimensions.get(dimension.name)
-        return calibration.apply(probabilities) if calibration else probabilities
+        return class_probabilities(images, prompts, scale, self.scoring)
+
+
+def _as_tuned(vectors: Vectors) -> dict[str, np.ndarray]:
+    return {TUNED + name: values for name, values in vectors.items()}

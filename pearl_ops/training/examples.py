@@ -13,6 +13,8 @@ from pearl_ops.vision.encoder import CropSource
 
 MIN_LABELS = 20
 MIN_GROUPS = 5
+MIN_CLASS_SIZE = 5
+"""A class with fewer labels can be neither learned by a head nor judged."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class Examples:
                 f"Too few labels: no dimension has {MIN_LABELS} labelled crops, of two values or more and from "
                 f"{MIN_GROUPS} people or videos; label or review more."
             )
-        return Examples(self.sources, labels, self.groups)
+        has_label = np.any([positions >= 0 for positions in labels.values()], axis=0)
+        return Examples(self.sources, labels, self.groups).subset(np.flatnonzero(has_label))
 
     def folds(self, share: float, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Training and validation rows, with each group on one side. The folds' validation rows cover all crops."""

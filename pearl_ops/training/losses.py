@@ -7,7 +7,7 @@ from torch.nn.functional import cross_entropy
 
 
 def contrastive_loss(logits: torch.Tensor, captions: Sequence[str]) -> torch.Tensor:
-    """(L_image→text + L_text→image) / 2, of (images, captions) logits. Equal captions are not each other's negatives."""
+    """(L_image→text + L_text→image) / 2, of (images, captions) logits. Equal captions are no negatives."""
     is_same = torch.tensor([[one == other for other in captions] for one in captions], device=logits.device)
     logits = logits.masked_fill(is_same.fill_diagonal_(False), -torch.inf)
     targets = torch.arange(len(captions), device=logits.device)

@@ -35,6 +35,8 @@ class Settings:
     """Weight each class by its inverse frequency."""
     validation: float = 0.2
     """The share of identities or videos that is held out."""
+    keep_zero_shot: bool = True
+    """In the dimensions that training made worse."""
     seed: int = 0
 
     # The rest is for adapters and full fine-tuning.
@@ -54,6 +56,8 @@ class Settings:
     betas: tuple[float, float] = (0.9, 0.999)
     epsilon: float = 1e-8
     rank: int = 8
+    mixed_precision: bool = True
+    """Compute in bfloat16, where the hardware has it."""
 
     @classmethod
     def of(cls, preset: str | None = None, **given: Any) -> "Settings":

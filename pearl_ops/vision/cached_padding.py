@@ -115,5 +115,7 @@ def reference_crops(aspect_ratio: float) -> list[Image.Image]:
         for hip in (25, 39):
             draw.line((hip, 66, hip + rng.randint(-7, 8), 122), trousers, 12)
         noisy = np.clip(np.asarray(image) + rng.normal(0, 25, (128, 64, 1)), 0, 255).astype(np.uint8)
-        crops.append(Image.fromarray(noisy).filter(ImageFilter.GaussianBlur(1)).resize((round(128 * aspect_ratio), 128)))
+        crops.append(
+            Image.fromarray(noisy).filter(ImageFilter.GaussianBlur(1)).resize((round(128 * aspect_ratio), 128))
+        )
     return crops

@@ -4,7 +4,7 @@ import torch
 
 
 class Int8Linear(torch.nn.Module):
-    """Each token has its own scale. torch's dynamic quantisation has one a batch, so a tag would depend on its batch."""
+    """Each token has its own scale. torch's quantisation has one a batch, so a tag would depend on its batch."""
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
@@ -19,3 +19,10 @@ class Int8Linear(torch.nn.Module):
         products = torch._int_mm((rows / scales).round_().to(torch.int8), self.weight.T)
         outputs = (products * scales).mul_(self.scales).add_(self.bias)
         return outputs.to(inputs.dtype).unflatten(0, inputs.shape[:-1])
+
+
+def quantize_blocks(tower: torch.nn.Module) -> None:
+    """Replace the transformer blocks' linear layers. Pooling heads read their layers' weights directly, and stay."""
+    for name, module in list(tower.named_modules()):
+        if type(module) is torch.nn.Linear and ("layers." in name or "blocks." in name):
+            tower.set_submodule(name, Int8Linear(module))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import torch
 
+from pearl_ops.defaults import PRECISIONS
 from pearl_ops.errors import PearlOpsError, check_choice, one_line
 
-PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".json")
 
 
@@ -24,14 +24,30 @@ def choose_device(name: str | None) -> torch.device:
         raise PearlOpsError(f"Device {name!r} cannot be used ({one_line(error)}); try 'cpu'.") from error
 
 
-def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
-    """Half precision only where the hardware has it: emulated bfloat16 is slower than float32."""
-    check_choice("precision", precision, ["auto", *PRECISIONS])
-    if precision != "auto":
-        return PRECISIONS[precision]
+def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cpu":
-        return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-    return torch.float16
+        return torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def choose_precision(device: torch.device, precision: str = "auto") -> str:
+    """Fewer bits only where the hardware has them: emulated, they are slower than float32."""
+    check_choice("precision", precision, PRECISIONS)
+    if precision == "int8" and device.type != "cpu":
+        raise PearlOpsError("int8 is for processors; on a GPU, give precision 'auto'.")
+    if precision != "auto":
+        return precision
+    if device.type != "cpu":
+        return "float16"
+    if has_bfloat16(device):
+        return "bfloat16"
+    return "int8" if torch.cpu._is_vnni_supported() else "float32"
+
+
+def dtype_of(precision: str) -> torch.dtype:
+    if precision == "int8":  # what its other layers run in
+        return torch.bfloat16 if has_bfloat16(torch.device("cpu")) else torch.float32
+    return torch.float32 if precision == "exact" else getattr(torch, precision)
 
 
 def files_digest(path: Path) -> str:
@@ -52,13 +68,13 @@ def weights_digest(model: torch.nn.Module) -> str:
     return digest.hexdigest()
 
 
-def hub_revision(name: str) -> str:
+def hub_revision(name: str, revision: str = "main") -> str:
     """The commit of a Hugging Face model, or the digest of a local one."""
     from transformers.utils import cached_file
 
     if Path(name).exists():
         return files_digest(Path(name))
-    return Path(cached_file(name, "config.json")).parent.name
+    return Path(cached_file(name, "config.json", revision=revision)).parent.name
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Any open_clip architecture, from published weights or a local checkpoint."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,13 @@ OPENAI_SETTINGS = ("input_resolution", "context_length", "vocab_size")
 
 
 class OpenClipBackbone(Backbone):
-    def __init__(self, name: str, device: torch.device, dtype: torch.dtype) -> None:
-        super().__init__(name, device, dtype)
+    def __init__(self, name: str, device: torch.device, precision: str) -> None:
+        super().__init__(name, device, precision)
         with loading(name, "a hub name, ARCHITECTURE:WEIGHTS such as ViT-B-32:openai, or a CLIP state dict"):
             model, architecture = _create(name)
             self._tokenizer = open_clip.get_tokenizer(architecture)
         self.revision = f"{architecture.partition(':')[0]}@{weights_digest(model)}"
-        self.logit_scale = model.logit_scale.detach().exp().item()
-        self.model = model.to(device, dtype).eval()
+        self.model, self.tower = model.to(device, self.dtype).eval(), model.visual
         settings = open_clip.get_model_preprocess_cfg(model)
         self.input_side = settings["size"] if isinstance(settings["size"], int) else settings["size"][0]
         self.mean_rgb, self.std_rgb = tuple(settings["mean"]), tuple(settings["std"])
@@ -39,14 +39,19 @@ class OpenClipBackbone(Backbone):
         trunk: Any = getattr(model.visual, "trunk", None)
         self.pools_regions = getattr(trunk, "attn_pool", None) is not None and not trunk.num_prefix_tokens
 
+    def fits(self, text: str) -> bool:
+        # These tokenizers cut a long text silently. With one place more, a text that fits ends in padding.
+        length = self._tokenizer.context_length + 1
+        return bool(self._tokenizer([text, ""], context_length=length)[:, -1].diff() == 0)
+
     def text_features(self, texts: list[str]) -> torch.Tensor:
         return self.model.encode_text(self._tokenizer(texts).to(self.device))
 
-    def image_features(self, pixels: torch.Tensor) -> torch.Tensor:
-        return self.model.encode_image(pixels)
+    def image_features(self, crops: Sequence[Image.Image]) -> torch.Tensor:
+        return self.model.encode_image(self.pixels(crops))
 
-    def patch_tokens(self, pixels: torch.Tensor) -> torch.Tensor:
-        return self.model.visual.trunk.forward_features(pixels)
+    def patch_tokens(self, crops: Sequence[Image.Image]) -> torch.Tensor:
+        return self.model.visual.trunk.forward_features(self.pixels(crops))
 
     def pool(self, tokens: torch.Tensor) -> torch.Tensor:
         return self.model.visual.head(self.model.visual.trunk.forward_head(tokens))

@@ -29,7 +29,7 @@ def audit(
     detector: str | None = None,
     pred_field: str = defaults.PRED_FIELD,
     gt_field: str = defaults.GT_FIELD,
-    ontology: OntologyLike = defaults.ONTOLOGY,
+    ontology: OntologyLike | None = None,
     model: str | Path = defaults.TAGGER,
     iou: float = defaults.IOU,
     confidence: float = defaults.CONFIDENCE,

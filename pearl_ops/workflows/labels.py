@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
@@ -11,6 +12,7 @@ from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.ontology.loading import load_ontology
 from pearl_ops.ontology.model import Dimension, Ontology
+from pearl_ops.tagging.comparison import label_positions
 from pearl_ops.tagging.metrics import Labelled
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.scope import Scope
@@ -100,3 +102,21 @@ def no_labels(subjects: Subjects, dimensions: Mapping[str, object]) -> PearlOpsE
         f"Too few people in {subjects.scope.dataset.name!r} have a label, in a field such as {example!r}, that is a "
         "value of the ontology; import a labelled set, or name your own fields (truth=, --truth)."
     )
+
+
+def labelled_people(
+    samples: SampleCollection, field: str | None, ontology: Ontology, truth: TruthFields
+) -> tuple[Subjects, dict[str, np.ndarray]]:
+    """Those with a label in some single-choice dimension, and each such dimension's labels as positions."""
+    scope, dimensions = Scope.of(samples), ontology.dimensions
+    subjects = Subjects.of(scope, default_field(scope, field))
+    labels = {
+        name: label_positions(dimension.values, read_labels(subjects, name, truth))
+        for name, dimension in dimensions.items()
+        if not dimension.multi_label
+    }
+    labels = {name: positions for name, positions in labels.items() if (positions >= 0).any()}
+    if not labels:
+        raise no_labels(subjects, dimensions)
+    has_label = np.any([positions >= 0 for positions in labels.values()], axis=0)
+    return subjects.subset(has_label), {name: positions[has_label] for name, positions in labels.items()}

@@ -3,44 +3,26 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
-from pearl_ops.ontology.loading import OntologyLike, load_ontology
+from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.progress import Progress
 from pearl_ops.tagging import calibration
-from pearl_ops.tagging.comparison import compare_rules, label_positions
+from pearl_ops.tagging.checkpoint import ontology_for
+from pearl_ops.tagging.comparison import accuracies, compare_rules
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.workflows.labels import TruthFields, no_labels, read_labels
+from pearl_ops.workflows.labels import TruthFields, labelled_people
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.subjects import Subjects, default_field
-
-
-def _labelled_people(
-    samples: SampleCollection, field: str | None, ontology: OntologyLike, truth: TruthFields
-) -> tuple[Subjects, dict[str, np.ndarray]]:
-    """Those with a label in some single-choice dimension, and each such dimension's labels as positions."""
-    scope, dimensions = Scope.of(samples), load_ontology(ontology).dimensions
-    subjects = Subjects.of(scope, default_field(scope, field))
-    labels = {
-        name: label_positions(dimension.values, read_labels(subjects, name, truth))
-        for name, dimension in dimensions.items()
-        if not dimension.multi_label
-    }
-    labels = {name: positions for name, positions in labels.items() if (positions >= 0).any()}
-    if not labels:
-        raise no_labels(subjects, dimensions)
-    has_label = np.any([positions >= 0 for positions in labels.values()], axis=0)
-    return subjects.subset(has_label), {name: positions[has_label] for name, positions in labels.items()}
 
 
 def calibrate(
     samples: SampleCollection,
     field: str | None = None,
-    ontology: OntologyLike = defaults.ONTOLOGY,
+    ontology: OntologyLike | None = None,
     model: str | Path = defaults.TAGGER,
     *,
     scoring: str = defaults.SCORING,
@@ -49,7 +31,7 @@ def calibrate(
     progress: Progress = True,
 ) -> calibration.Calibration:
     """Fit each dimension that has 20 labelled people or more. Pass the result to ``tag(calibration=...)``."""
-    subjects, labels = _labelled_people(samples, field, ontology, truth)
+    subjects, labels = labelled_people(samples, field, ontology_for(ontology, model), truth)
     tagger = Tagger(ontology, model, device, scoring=scoring, dimensions=labels)
     encoded = subjects.embed(tagger, progress)
     groups, probabilities, fitted = subjects.groups().to_numpy()[encoded.rows], tagger.score(encoded.vectors), {}
@@ -69,7 +51,7 @@ def calibrate(
 def compare_scoring(
     samples: SampleCollection,
     field: str | None = None,
-    ontology: OntologyLike = defaults.ONTOLOGY,
+    ontology: OntologyLike | None = None,
     model: str | Path = defaults.TAGGER,
     *,
     truth: TruthFields = None,
@@ -78,18 +60,46 @@ def compare_scoring(
     progress: Progress = True,
 ) -> pd.DataFrame:
     """Balanced accuracy, with a row for each labelled dimension and a column for each scoring rule."""
-    subjects, labels = _labelled_people(samples, field, ontology, truth)
+    subjects, labels = labelled_people(samples, field, ontology_for(ontology, model), truth)
     tagger = Tagger(ontology, model, device, scoring="region", dimensions=labels)
     encoded = subjects.embed(tagger, progress)
     known = {name: positions[encoded.rows] for name, positions in labels.items()}
     return compare_rules(tagger, encoded.vectors, known, min_class_size=min_class_size)
 
 
+def compare_models(
+    samples: SampleCollection,
+    models: Sequence[str | Path],
+    field: str | None = None,
+    ontology: OntologyLike | None = None,
+    *,
+    truth: TruthFields = None,
+    min_class_size: int = 10,
+    device: str | None = None,
+    progress: Progress = True,
+) -> pd.DataFrame:
+    """Balanced accuracy by labelled dimension, its mean and mA, with a column for each model or checkpoint.
+
+    To test across datasets, train on one and pass another here.
+    """
+    if not (models := [models] if isinstance(models, str | Path) else models):
+        raise PearlOpsError("There are no models to compare; name at least one.")
+    ontology = ontology_for(ontology, models[-1])
+    subjects, labels = labelled_people(samples, field, ontology, truth)
+    columns = {}
+    for model in models:
+        tagger = Tagger(ontology, model, device, dimensions=labels)
+        encoded = subjects.embed(tagger, progress)
+        known = {name: positions[encoded.rows] for name, positions in labels.items()}
+        columns[str(model)] = accuracies(tagger.score(encoded.vectors), known, min_class_size)
+    return pd.DataFrame(columns)
+
+
 def inspect_crop(
     samples: SampleCollection,
     crop_id: str,
     field: str | None = None,
-    ontology: OntologyLike = defaults.ONTOLOGY,
+    ontology: OntologyLike | None = None,
     models: Sequence[str | Path] = (defaults.TAGGER,),
     *,
     captions: Collection[str] = (),

@@ -13,10 +13,11 @@ from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
-from pearl_ops.ontology.loading import OntologyLike, load_ontology
+from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Dimension, Ontology
 from pearl_ops.progress import Progress
 from pearl_ops.tagging.calibration import Calibration
+from pearl_ops.tagging.checkpoint import ontology_for
 from pearl_ops.tagging.decisions import Tags
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.workflows import measuring, runs
@@ -58,7 +59,7 @@ class TaggingResult:
 def tag(
     samples: SampleCollection,
     field: str | None = None,
-    ontology: OntologyLike = defaults.ONTOLOGY,
+    ontology: OntologyLike | None = None,
     model: str | Path = defaults.TAGGER,
     *,
     scoring: str = defaults.SCORING,
@@ -77,13 +78,15 @@ def tag(
 
     Args:
         field: the field of boxes. With ``None``, each image is one person.
+        ontology: a preset, a YAML file or a dict. By default a checkpoint's own, or else ``pedestrian``.
+        model: a hub name, a folder, or a checkpoint from ``train``.
         scoring: ``region``, or the paper's ``nonlinear``, ``linear`` or ``naive``.
         dimensions: tag only these.
         abstain: give "not observable" where a crop is under a dimension's limits.
         prefix: another prefix keeps a second model's tags beside the first's.
         overwrite: write over fields of the same name that tagging did not make.
     """
-    scope, ontology = Scope.of(samples), load_ontology(ontology)
+    scope, ontology = Scope.of(samples), ontology_for(ontology, model)
     ontology = ontology if dimensions is None else ontology.select(dimensions)
     is_scene = ontology.subject == "frame"
     subjects = Subjects.of(scope, None if is_scene else default_field(scope, field), person_labels)
@@ -139,10 +142,10 @@ def tag(
 def _settings(dataset: fo.Dataset, key: str, tagger: Tagger) -> dict[str, Any]:
     """What it takes to tag again. Dimensions that an earlier call tagged in the same way stay on record."""
     settings: dict[str, Any] = {
-        "model": tagger.backbone.name,
-        "revision": tagger.backbone.revision,
+        "model": tagger.name,
+        "revision": tagger.revision,
         "scoring": tagger.scoring,
-        "precision": str(tagger.backbone.dtype).removeprefix("torch."),
+        "precision": tagger.backbone.precision,
     }
     ontology = tagger.ontology.to_dict()
     earlier = runs.list_runs(dataset, STEP).get(key)

@@ -57,9 +57,8 @@ def thresholds(inputs: types.Object) -> None:
 
 def tagger(inputs: types.Object) -> None:
     presets = types.AutocompleteView(choices=[types.Choice(name, label=name) for name in PRESETS])
-    inputs.str(
-        "ontology", default=defaults.ONTOLOGY, label="Ontology", description="A preset, or a YAML file", view=presets
-    )
+    description = f"A preset or a YAML file. By default a checkpoint's own, or {defaults.ONTOLOGY}"
+    inputs.str("ontology", label="Ontology", description=description, view=presets)
     model(inputs)
 
 

@@ -31,7 +31,7 @@ def test_a_tag_does_not_depend_on_its_batch():
 def test_both_backends_agree_on_real_weights(tmp_path):
     results = []
     for model in (defaults.TAGGER, convert_default_model(tmp_path)):
-        backbone = load_backbone(model, precision="float32")
+        backbone = load_backbone(model, precision="exact")
         regions = backbone.encode_crops(CROPS, ["whole"])
         results.append(
             (
