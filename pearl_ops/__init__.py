@@ -10,6 +10,7 @@ _MODULES = {
     "errors": ["PearlOpsError", "PearlOpsWarning"],
     "matching.miss_rate": ["Subset"],
     "ontology.loading": ["load_ontology"],
+    "slices.paired": ["find_changes"],
     "slices.search": ["find_slices"],
     "tagging.tagger": ["Tagger"],
     "vision.cache": ["clear_cache"],

@@ -12,6 +12,8 @@ class Matches(NamedTuple):
     is_hit: np.ndarray
     is_false_positive: np.ndarray
     """A prediction on an ignore region is neither a hit nor a false positive."""
+    person_overlap: np.ndarray
+    """The IoU of the prediction that found each person, or 0."""
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:
@@ -39,11 +41,11 @@ def match(people: np.ndarray, ignored: np.ndarray, predictions: np.ndarray, scor
     shared = intersections(predictions, people)
     overlap = shared / (areas(predictions)[:, None] + areas(people) - shared).clip(min=1e-30)
     overlap[overlap < iou - TOLERANCE] = 0
-    found, is_hit = np.zeros(len(people), bool), np.zeros(len(predictions), bool)
+    found, is_hit = np.zeros(len(people)), np.zeros(len(predictions), bool)
     order = np.argsort(-scores, kind="stable")
     for index in order[overlap.any(axis=1)[order]]:
-        free = np.where(found, 0, overlap[index])
+        free = np.where(found > 0, 0, overlap[index])
         if free.any():
-            found[free.argmax()] = is_hit[index] = True
+            found[free.argmax()], is_hit[index] = free.max(), True
     covered = intersections(predictions, ignored) / areas(predictions)[:, None].clip(min=1e-30)
-    return Matches(found, is_hit, ~is_hit & ~(covered >= iou - TOLERANCE).any(axis=1))
+    return Matches(found > 0, is_hit, ~is_hit & ~(covered >= iou - TOLERANCE).any(axis=1), found)

@@ -26,6 +26,16 @@ class Condition:
         """The value itself, or text such as ``"< 50"``."""
         return self.value if self.operator == "==" else f"{self.operator} {self.value:g}"
 
+    def holds(self, values: pd.Series) -> np.ndarray:
+        if self.operator == "==":
+            return values.isin([self.value]).to_numpy()
+        numbers = values.to_numpy(float, na_value=np.nan)
+        return np.isfinite(numbers) & ((numbers < self.value) == (self.operator == "<"))
+
+
+def rows_meeting(table: pd.DataFrame, terms: Sequence[Condition]) -> np.ndarray:
+    return np.logical_and.reduce([np.ones(len(table), bool), *(term.holds(table[term.column]) for term in terms)])
+
 
 @dataclass(frozen=True)
 class Column:

@@ -50,6 +50,10 @@ class Findings:
     slices_tested: int
     clusters: int
     cluster_correlation: float
+    effective_size: float
+    """How many independent rows the table is worth."""
+    levels: dict[int, float]
+    """By number of conditions, the raw p that a slice had to reach."""
 
     @property
     def miss_rate(self) -> float:

@@ -3,14 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from pearl_ops.slices.conditions import Column
-from pearl_ops.slices.statistics import log_binomial_tail
 
 Terms = tuple[tuple[int, int], ...]
 """A slice: (column, condition) positions."""
+
+
+class Test(Protocol):
+    def totals(self, cells: np.ndarray, length: int) -> np.ndarray:
+        """Three sums for each cell: its rows, its errors, and what those are set against."""
+
+    def log_p(self, size: np.ndarray, errors: np.ndarray, against: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass
@@ -23,8 +30,7 @@ class Scan:
 
 def scan(
     columns: Sequence[Column],
-    errors: np.ndarray,
-    expected: np.ndarray,
+    test: Test,
     *,
     depth: int,
     min_size: int,
@@ -34,24 +40,16 @@ def scan(
     """The ``keep`` best slices whose p, times the number of slices of their depth, is at most ``level``."""
     tested: Counter[int] = Counter()
     promising = []
-    error_rows = np.flatnonzero(errors)
     for chosen, cells in _combinations(columns, depth):
         shape = [columns[index].membership.shape[1] for index in chosen]
-        length = int(np.prod(shape))
-        totals = np.stack(
-            [
-                np.bincount(cells, minlength=length),
-                np.bincount(cells[error_rows], minlength=length),
-                np.bincount(cells, expected, minlength=length),
-            ]
-        ).reshape(3, *shape)
+        totals = test.totals(cells, int(np.prod(shape))).reshape(3, *shape)
         for index in chosen:  # each product takes the first axis of codes and appends an axis of conditions
             totals = np.tensordot(totals, columns[index].membership, axes=(1, 1))
-        size, observed, foreseen = totals
+        size, observed, against = totals
         large = size >= min_size
         tested[len(chosen)] += int(large.sum())
-        positions = np.nonzero(large & (observed > foreseen))
-        log_p = log_binomial_tail(observed[positions], size[positions], foreseen[positions] / size[positions])
+        positions = np.nonzero(large & (observed > against))
+        log_p = test.log_p(size[positions], observed[positions], against[positions])
         # The count so far can only grow, so a slice that fails against it has failed.
         alive = np.flatnonzero(log_p + np.log(max(tested[len(chosen)], 1)) <= np.log(level))
         for at in alive[np.argsort(log_p[alive], kind="stable")[:keep]]:

@@ -1,21 +1,19 @@
 """Find the slices of a table with more errors than chance, clusters and covariates explain."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.slices.baseline import design_matrix, expected_rates
 from pearl_ops.slices.conditions import Column, encode_column
+from pearl_ops.slices.inputs import as_errors, as_groups, as_table, take
 from pearl_ops.slices.results import Findings, Slice
 from pearl_ops.slices.scan import rows_of
 from pearl_ops.slices.selection import Round
 from pearl_ops.slices.statistics import cluster_correlation, cluster_weights, rate_interval
-
-MAX_DEPTH = 4
 
 
 def find_slices(
@@ -39,14 +37,10 @@ def find_slices(
         adjust_for: covariates such as height: an array, a DataFrame, or names of columns.
         cuts: thresholds for numeric columns, in place of their quantiles.
     """
-    if not (1 <= depth <= MAX_DEPTH and min_size >= 1 and 0 < alpha < 1 and max_slices >= 1):
-        raise PearlOpsError(f"Give a depth from 1 to {MAX_DEPTH}, an alpha between 0 and 1, and sizes of at least 1.")
-    table = pd.DataFrame(table).infer_objects()
-    if len(table) == 0:
-        raise PearlOpsError("The table has no rows; give a row for each person.")
-    table, covariates = _take("adjust_for", adjust_for, table)
-    table, clusters = _take("groups", groups, table)
-    search = _Search(_as_errors(errors, len(table)), _as_groups(clusters), min_size)
+    table = as_table(table, depth, min_size, alpha, max_slices)
+    table, covariates = take("adjust_for", adjust_for, table)
+    table, clusters = take("groups", groups, table)
+    search = _Search(as_errors(errors, len(table)), as_groups(clusters), min_size)
 
     def encode(frame: pd.DataFrame) -> list[Column]:
         return [encode_column(name, values, min_size, (cuts or {}).get(name)) for name, values in frame.items()]
@@ -57,6 +51,7 @@ def find_slices(
     for position, column in enumerate(encode(covariates)):
         earlier = design_matrix(covariates.iloc[:, :position])
         covariate_slices += search.run([column], earlier, 1, alpha, families * covariates.shape[1], 1)
+    search.by_depth = {}
     slices = search.run(encode(table), design_matrix(covariates), depth, alpha, families, max_slices)
     return Findings(
         slices,
@@ -67,6 +62,8 @@ def find_slices(
         slices_tested=search.tested,
         clusters=int(search.groups.max()) + 1,
         cluster_correlation=search.plain_correlation,
+        effective_size=float(cluster_weights(search.groups, search.plain_correlation).sum()),
+        levels={terms: alpha / families / count for terms, count in search.by_depth.items() if count},
     )
 
 
@@ -76,6 +73,7 @@ class _Search:
     groups: np.ndarray
     min_size: int
     tested: int = 0
+    by_depth: Mapping[int, int] = field(default_factory=dict)
 
     @property
     def plain_correlation(self) -> float:
@@ -93,7 +91,8 @@ class _Search:
             remaining = [column.subset(left) for column in columns]
             current = Round(remaining, self.errors[left], expected[left], self.groups[left], correlation)
             best = current.best(depth=depth, min_size=self.min_size, level=alpha / families)
-            self.tested += 0 if slices else current.tested.total()
+            if not slices:
+                self.tested, self.by_depth = self.tested + current.tested.total(), current.tested
             if best is None:
                 break
             terms, p = best
@@ -121,36 +120,3 @@ class _Search:
             weights[left] = cluster_weights(self.groups[left], correlation)
             expected = expected_rates(design, self.errors, weights)
         return expected, correlation
-
-
-def _take(argument: str, given: Any, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The table without the columns that ``given`` stands for, and those columns."""
-    if given is None:
-        return table, table[[]]
-    names = [given] if isinstance(given, str) else given
-    is_names = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
-    if is_names and (len(names) != len(table) or set(names) <= set(table.columns)):
-        if missing := [name for name in names if name not in table.columns]:
-            raise PearlOpsError(f"{argument} names {missing[0]!r}, but the columns are {some(table.columns, 20)}.")
-        return table.drop(columns=list(names)), table[list(names)]
-    columns = pd.DataFrame(given).infer_objects()
-    if len(columns) != len(table):
-        raise PearlOpsError(f"{argument} has {len(columns):,} rows, but the table has {len(table):,}; give one a row.")
-    return table, columns.rename(columns=lambda name: name if isinstance(name, str) else f"covariate_{name}")
-
-
-def _as_errors(errors: Any, length: int) -> np.ndarray:
-    values = np.asarray(errors)
-    if values.shape != (length,):
-        raise PearlOpsError(f"errors has the shape {values.shape}, but the table has {length:,} rows; give one a row.")
-    if len(wrong := np.flatnonzero(~pd.Series(values, dtype=object).isin([0, 1]))):
-        raise PearlOpsError(f"errors holds {values[wrong[0]]} in row {wrong[0]}; give 1 for a miss and 0 otherwise.")
-    return values.astype(bool)
-
-
-def _as_groups(clusters: pd.DataFrame) -> np.ndarray:
-    """Cluster numbers from 0. A row without a group is a cluster of its own."""
-    if clusters.shape[1] == 0:
-        return np.arange(len(clusters))
-    codes = clusters.groupby(list(clusters.columns), sort=False).ngroup().to_numpy(float)
-    return pd.factorize(np.where(np.isnan(codes), -1 - np.arange(len(codes)), codes))[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import brentq
@@ -27,9 +28,7 @@ class Round:
 
     def best(self, *, depth: int, min_size: int, level: float) -> tuple[Terms, float] | None:
         """The slice and its p times the number of slices of its depth, if that is at most ``level``."""
-        found = scan(
-            self.columns, self.errors, self.expected, depth=depth, min_size=min_size, level=level, keep=RETESTED
-        )
+        found = scan(self.columns, self, depth=depth, min_size=min_size, level=level, keep=RETESTED)
         self.tested = found.tested
         best: tuple[float, Terms] | None = None
         for log_p, terms in found.passing:
@@ -41,6 +40,23 @@ class Round:
             return None
         terms = self._simplify(best[1], level)
         return terms, float(np.exp(self._log_p(terms)))
+
+    def totals(self, cells: np.ndarray, length: int) -> np.ndarray:
+        size, errors = (np.bincount(rows, minlength=length) for rows in (cells, cells[self._error_rows]))
+        if self._flat_rate is not None:
+            return np.stack([size, errors, size * self._flat_rate])
+        return np.stack([size, errors, np.bincount(cells, self.expected, minlength=length)])
+
+    def log_p(self, size: np.ndarray, errors: np.ndarray, against: np.ndarray) -> np.ndarray:
+        return log_binomial_tail(errors, size, against / size)
+
+    @cached_property
+    def _error_rows(self) -> np.ndarray:
+        return np.flatnonzero(self.errors)
+
+    @cached_property
+    def _flat_rate(self) -> float | None:
+        return None if np.ptp(self.expected) else self.expected[0]
 
     def _log_p(self, terms: Terms) -> float:
         """The larger of the p over rows and the p over clusters, times the number of slices of this depth."""

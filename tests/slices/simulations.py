@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from pearl_ops import find_slices
+from pearl_ops.slices.review import estimate, plan_review
+
 CARDINALITIES = [2, 3, 2, 11, 11, 2, 2, 2, 2, 4, 5, 3]
 PLANTED = {"a9": "v0", "a10": "v0"}  # a twentieth of the rows
 
@@ -46,3 +49,75 @@ def planted(seed, count=5000, accuracy=0.7):
     for name, size in zip(codes, CARDINALITIES, strict=True):
         codes[name] = (codes[name] + (rng.random(count) > accuracy) * rng.integers(1, size, count)) % size
     return {"table": named(codes), "errors": errors}
+
+
+def mistagged(rng, codes, accuracy):
+    sizes = np.array(CARDINALITIES)
+    is_wrong = rng.random(codes.shape) > np.reshape(accuracy, (-1, 1))
+    return (codes + is_wrong * rng.integers(1, sizes, codes.shape)) % sizes
+
+
+def everything_together(seed, count=600):
+    """Tracks, misses by height alone, shorter people with a1 = v0, and tags that are worse on small people."""
+    rng = np.random.default_rng(seed)
+    groups = np.repeat(np.arange(count), np.exp(rng.uniform(0, np.log(60), count)).astype(int))
+    codes = attributes(rng, count)
+    height = np.exp(rng.normal(4.3, 0.6, count)) * np.where(codes["a1"] == 0, 0.6, 1)
+    height = height[groups] * np.exp(rng.normal(0, 0.1, len(groups)))
+    errors = rng.random(len(groups)) < expit(-3 * np.log(height / 45) + rng.normal(0, 1.5, count)[groups])
+    table = named(mistagged(rng, codes.iloc[groups], np.where(height < 50, 0.6, 0.85)))
+    return {"table": table, "errors": errors, "groups": groups, "adjust_for": pd.DataFrame({"height": height})}
+
+
+THREE_PLANTED = [{"a3": "v0"}, PLANTED, {"a0": "v1", "a1": "v1", "a11": "v1"}]
+
+
+def three_planted(seed, count=5000, accuracy=0.8):
+    rng = np.random.default_rng(seed)
+    codes = attributes(rng, count)
+    is_weak = np.any([(named(codes)[list(terms)] == list(terms.values())).all(axis=1) for terms in THREE_PLANTED], axis=0)
+    return {"table": named(mistagged(rng, codes, accuracy)), "errors": rng.random(count) < np.where(is_weak, 0.4, 0.1)}
+
+
+def two_detectors(seed, regression=0.0, is_video=False):
+    """Equally good detectors that disagree most on a1 = v0, but for ``regression`` in the planted slice."""
+    rng = np.random.default_rng(seed)
+    count = 400 if is_video else 5000
+    groups = np.repeat(np.arange(count), np.exp(rng.uniform(0, np.log(60), count)).astype(int) if is_video else 1)
+    codes = attributes(rng, count)
+    hardness = rng.normal(np.where(codes["a1"] == 0, -0.5, -3), 1)
+    before, after = (rng.random(len(groups)) < expit(hardness + rng.normal(0, 1.5, count))[groups] for _ in range(2))
+    after |= rng.random(len(groups)) < regression * ((codes["a9"] == 0) & (codes["a10"] == 0)).to_numpy()[groups]
+    return {"table": named(codes).iloc[groups], "before": before, "after": after, "groups": groups}
+
+
+REVIEWED = {1: {"a3": 0}, 2: {"a9": 0, "a10": 0}, 3: {"a0": 0, "a1": 0, "a11": 0}}
+
+
+def reviewed(seed, noise, conditions, *, weakness=0.3, is_selected=False, is_video=False, reviews=200):
+    """A review's result and the slice's true rate, or None where the search reported nothing.
+
+    Tag errors are A: independent, B: more frequent on hard crops, C: pulled to the slice's values on hard crops.
+    """
+    rng, count, terms = np.random.default_rng(seed), 1500 if is_video else 5000, REVIEWED[conditions]
+    groups = np.repeat(np.arange(count), rng.integers(1, 20, count) if is_video else 1)
+    codes, is_hard = attributes(rng, count).iloc[groups], (rng.random(count) < 0.25)[groups]
+
+    def meets(table, terms):
+        return (table[list(terms)] == list(terms.values())).to_numpy()
+
+    planted_terms = terms
+    errors = rng.random(count)[groups] < np.where(is_hard, 0.25, 0.05) + weakness * meets(codes, terms).all(axis=1)
+    tags = mistagged(rng, codes, np.where(is_hard, 0.55, 0.88) if noise == "B" else 0.8)
+    if noise == "C":
+        for name, value in terms.items():
+            tags[name] = np.where(is_hard & (rng.random(len(groups)) < 0.3), value, tags[name])
+    if is_selected:
+        if not (found := find_slices(named(tags), errors, groups).slices):
+            return None
+        terms = {name: int(value[1:]) for name, value in found[0].conditions.items()}
+    plan = plan_review(meets(tags, terms), errors, np.full(len(errors), errors.mean()), groups, seed)
+    result = estimate(plan, meets(codes, terms).all(axis=1)[plan.rows[:reviews]].astype(float), 200)
+    sizes = dict(zip(codes, CARDINALITIES, strict=True))
+    overlap = np.prod([terms[name] == value if name in terms else 1 / sizes[name] for name, value in planted_terms.items()])
+    return result, 0.1 + weakness * overlap

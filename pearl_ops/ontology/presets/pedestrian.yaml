@@ -24,7 +24,7 @@ dimensions:
     prompts: *photo
     values:
       short: [a person with short hair, a head with short cropped hair, a person with very short hair]
-      long: [a person with long hair, a head with long hair, a person with shoulder-length hair]
+      long: [a person with long hair, a head with long hair, a person with shoulder-length hair, a person with a hair bun]
     region: head
     min_height: 48
     min_brightness: *dark
@@ -32,8 +32,8 @@ dimensions:
   upper_color:
     prompts:
       - a photo of a person wearing a {} shirt.
-      - a photo of a {} t-shirt.
       - a photo of a person wearing a {} jacket.
+      - a blurry photo of a {} top.
     values:
       black: [black]
       white: [white]
@@ -42,7 +42,7 @@ dimensions:
       orange: [orange]
       yellow: [yellow]
       green: [green]
-      blue: [blue, light blue, navy blue]
+      blue: [blue, navy blue]
       purple: [purple]
       pink: [pink]
       brown: [brown]
@@ -53,17 +53,18 @@ dimensions:
   lower_color:
     prompts:
       - a photo of a person wearing {} pants.
+      - legs in {} pants
       - a photo of {} shorts.
-      - a photo of {} clothes.
+      - a photo of a {} skirt.
     values:
       black: [black]
       white: [white]
-      gray: [gray]
+      gray: [gray, light gray]
       red: [red]
       orange: [orange]
       yellow: [yellow]
-      green: [green]
-      blue: [blue, blue denim]
+      green: [green, turquoise]
+      blue: [blue]
       purple: [purple]
       pink: [pink]
       brown: [brown]
@@ -74,7 +75,7 @@ dimensions:
   sleeves:
     prompts: *photo
     values:
-      short: [a person in a short-sleeved top, a person with bare arms, a person in a sleeveless top]
+      short: [a person in a short-sleeved top, a person with bare arms, short sleeves]
       long: [a person in a long-sleeved top, a person with arms covered by long sleeves, a person in a sweater]
     region: upper
     min_height: 48
@@ -92,7 +93,7 @@ dimensions:
   hat:
     prompts: *photo
     values:
-      yes: [a person wearing a hat, a hat, a head with a hat]
+      yes: [a person wearing a hat, a hat, a head with a hat, a person wearing a cap]
       no: [a person, a head of hair, a head with no hat]
     region: head
     min_height: 48
@@ -101,8 +102,8 @@ dimensions:
   backpack:
     prompts: *photo
     values:
-      yes: [a person carrying a backpack, a person with a backpack, a pedestrian with a backpack]
-      no: [a person carrying nothing, a person with a handbag, a pedestrian]
+      yes: [a person carrying a backpack, a person with a backpack]
+      no: [a person carrying nothing, a person with a handbag, a pedestrian, a person with a shoulder bag]
     region: upper
     min_height: 48
     min_brightness: *dark
