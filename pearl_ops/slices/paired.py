@@ -107,7 +107,9 @@ def measure_change(
     centre = (up - down) / (size + 2)
     half = Z_95 * np.sqrt(up + down + 1 - (size + 2) * centre**2) / (size + 2)
     interval = float(max(centre - half, -1)), float(min(centre + half, 1))
-    return Change(terms, len(signs), int(before[rows].sum()), int((signs > 0).sum()), int((signs < 0).sum()), interval, p)
+    return Change(
+        terms, len(signs), int(before[rows].sum()), int((signs > 0).sum()), int((signs < 0).sum()), interval, p
+    )
 
 
 def _correlation(signs: np.ndarray, groups: np.ndarray) -> float:

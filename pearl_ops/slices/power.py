@@ -18,7 +18,9 @@ def smallest_weakness(found: Findings, conditions: int, share: float, accuracy: 
         return None
     size, usual = share * found.effective_size, found.miss_rate
     counts = np.linspace(usual * size, size, 2001)[1:]
-    passing = counts[log_binomial_tail(counts, np.full(len(counts), size), np.array(usual)) <= np.log(found.levels[conditions])]
+    passing = counts[
+        log_binomial_tail(counts, np.full(len(counts), size), np.array(usual)) <= np.log(found.levels[conditions])
+    ]
     if not len(passing):
         return None
     rates = np.arange(np.ceil(usual * 100), 101) / 100

@@ -20,7 +20,9 @@ if __name__ == "__main__":
             runs = list(filter(None, (reviewed(seed, noise, **case) for seed in range(RUNS))))
             covered = np.mean([result.interval[0] <= rate <= result.interval[1] for result, rate in runs])
             width = np.mean([np.ptp(result.interval) for result, _ in runs])
-            confirmed, refuted = (np.mean([run.verdict == word for run, _ in runs]) for word in ("confirmed", "refuted"))
+            confirmed, refuted = (
+                np.mean([run.verdict == word for run, _ in runs]) for word in ("confirmed", "refuted")
+            )
             print(
                 f"{name}, noise {noise}: {len(runs)} runs, covered {covered:.1%}, width {width:.2f}, "
                 f"confirmed {confirmed:.0%}, refuted {refuted:.0%}",

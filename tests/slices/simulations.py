@@ -75,7 +75,9 @@ THREE_PLANTED = [{"a3": "v0"}, PLANTED, {"a0": "v1", "a1": "v1", "a11": "v1"}]
 def three_planted(seed, count=5000, accuracy=0.8):
     rng = np.random.default_rng(seed)
     codes = attributes(rng, count)
-    is_weak = np.any([(named(codes)[list(terms)] == list(terms.values())).all(axis=1) for terms in THREE_PLANTED], axis=0)
+    is_weak = np.any(
+        [(named(codes)[list(terms)] == list(terms.values())).all(axis=1) for terms in THREE_PLANTED], axis=0
+    )
     return {"table": named(mistagged(rng, codes, accuracy)), "errors": rng.random(count) < np.where(is_weak, 0.4, 0.1)}
 
 
@@ -119,5 +121,7 @@ def reviewed(seed, noise, conditions, *, weakness=0.3, is_selected=False, is_vid
     plan = plan_review(meets(tags, terms), errors, np.full(len(errors), errors.mean()), groups, seed)
     result = estimate(plan, meets(codes, terms).all(axis=1)[plan.rows[:reviews]].astype(float), 200)
     sizes = dict(zip(codes, CARDINALITIES, strict=True))
-    overlap = np.prod([terms[name] == value if name in terms else 1 / sizes[name] for name, value in planted_terms.items()])
+    overlap = np.prod(
+        [terms[name] == value if name in terms else 1 / sizes[name] for name, value in planted_terms.items()]
+    )
     return result, 0.1 + weakness * overlap
