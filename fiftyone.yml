@@ -18,7 +18,9 @@ operators:
   - miss_rate
   - evaluate_tags
   - calibrate
+  - train
 panels:
   - weak_slices
   - tag_quality
+  - training
   - label_distribution

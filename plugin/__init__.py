@@ -11,10 +11,12 @@ if find_spec("pearl_ops") is None:
 
 
 def register(plugin: Any) -> None:
-    from .operators import data, findings, tags
+    from .operators import data, findings, tags, training
     from .panels.label_distribution import LabelDistribution
     from .panels.tag_quality import TagQuality
+    from .panels.training import Training
     from .panels.weak_slices import WeakSlices
 
-    for operator in (*data.OPERATORS, *tags.OPERATORS, *findings.OPERATORS, WeakSlices, TagQuality, LabelDistribution):
+    operators = [operator for module in (data, tags, training, findings) for operator in module.OPERATORS]
+    for operator in (*operators, WeakSlices, TagQuality, Training, LabelDistribution):
         plugin.register(operator)

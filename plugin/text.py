@@ -3,6 +3,8 @@
 import html
 import re
 
+import pandas as pd
+
 URI = "@pearl-ops/pearl-ops"
 
 
@@ -13,3 +15,9 @@ def markdown(text: object) -> str:
 
 def plotly(text: object) -> str:
     return html.escape(str(text), quote=False)
+
+
+def markdown_table(table: pd.DataFrame) -> str:
+    rows = [list(table), *table.astype(object).fillna("").itertuples(index=False)]
+    lines = ["| " + " | ".join(markdown(" ".join(str(cell).split())) for cell in row) + " |" for row in rows]
+    return "\n".join([lines[0], "|---" * table.shape[1] + "|", *lines[1:]])

@@ -1,9 +1,12 @@
 """The progress of training runs, kept with the dataset so that the Training panel can show and cancel them."""
 
+import os
+import socket
 import time
 from typing import Any
 
 import fiftyone as fo
+import psutil
 from fiftyone.operators.store import ExecutionStore
 from tqdm.auto import tqdm
 
@@ -31,6 +34,9 @@ def list_trainings(dataset: fo.Dataset) -> dict[str, dict[str, Any]]:
     states = {key: store.get(key) for key in store.list_keys()}
     for key, state in states.items():
         check_version(state["format_version"], FORMAT_VERSION, f"The training run {key}")
+        is_local = state["host"] == socket.gethostname()
+        if state["status"] == "running" and is_local and not psutil.pid_exists(state["pid"]):
+            state |= {"status": "interrupted", "message": "Train again in the same folder to resume it."}
     return dict(sorted(states.items(), key=lambda item: item[1]["started"]))
 
 
@@ -48,6 +54,7 @@ class Monitor:
 
     def __enter__(self) -> "Monitor":
         self._cancelled.delete(self._key)
+        self._state |= {"host": socket.gethostname(), "pid": os.getpid()}
         self._update(status="running", step="Starting", done=0, total=1, history=[])
         return self
 

@@ -49,5 +49,6 @@ def plot(
     )
 
 
-def operator_button(parent: types.Object, operator: str, label: str) -> None:
-    parent.btn(f"run_{operator}", label=label, variant="contained", on_click=f"{URI}/{operator}", prompt=True)
+def operator_button(parent: types.Object, operator: str, label: str, params: dict | None = None) -> None:
+    target = f"{URI}/{operator}"
+    parent.btn(f"run_{operator}", label=label, variant="contained", on_click=target, prompt=True, params=params)

@@ -17,12 +17,21 @@ from pearl_ops.vision.encoder import CropSource
 MARKET_8 = ["gender", "hair_length", "sleeves", "lower_length", "hat", "backpack", "upper_color", "lower_color"]
 
 
+def all_crops(split):
+    data = Path(os.environ["PEARL_OPS_DATA"])
+    frames = read_dataset(Source(data / "market_attr/market_attribute.mat", images=data / "market")).frames
+    return [frame for frame in frames if frame.split == split and frame.labels]
+
+
 def one_crop_each(split):
-    data, by_identity, rng = Path(os.environ["PEARL_OPS_DATA"]), {}, random.Random(0)
-    for frame in read_dataset(Source(data / "market_attr/market_attribute.mat", images=data / "market")).frames:
-        if frame.split == split and frame.labels:
-            by_identity.setdefault(frame.attributes["identity"], []).append(frame)
+    by_identity, rng = {}, random.Random(0)
+    for frame in all_crops(split):
+        by_identity.setdefault(frame.attributes["identity"], []).append(frame)
     return [rng.choice(frames) for frames in by_identity.values()]
+
+
+def sources(frames):
+    return [CropSource(str(frame.path), WHOLE_IMAGE) for frame in frames]
 
 
 def positions(tagger, frames):
@@ -32,7 +41,7 @@ def positions(tagger, frames):
 
 def main():
     frames, tagger = one_crop_each("test"), Tagger(dimensions=MARKET_8)
-    vectors = tagger.embed_files([CropSource(str(frame.path), WHOLE_IMAGE) for frame in frames]).vectors
+    vectors = tagger.embed_files(sources(frames)).vectors
     labels, probabilities = positions(tagger, frames), tagger.score(vectors)
     print(compare_rules(tagger, vectors, labels).round(3))
     tags = {name: table.columns[best_labelled_value(table, labels[name])] for name, table in probabilities.items()}

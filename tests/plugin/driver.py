@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from scripts.browser import find_browser
 from scripts.sandbox import free_port
 
-TIMEOUT_MS = 60_000
+TIMEOUT_MS = 180_000  # an operator may first have to download its model
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=TIMEOUT_MS)
 

@@ -65,7 +65,7 @@ def test_thresholds_lists_and_missing_values_select_the_same_people_in_the_datab
     sample = dataset.first()
     sample.ground_truth.detections[0].speed, sample.ground_truth.detections[1].speed = None, float("nan")
     sample.save()
-    slices = po.find_weaknesses(dataset).slices
+    slices = po.find_weaknesses(dataset, depth=1).slices
     assert [list(item.conditions) for item in slices] == [["height"], ["tags $glare"], ["speed"]]
     assert slices[0].description == "people under 50 px tall"
     assert [len(item.view()) for item in slices] == [item.size for item in slices]

@@ -26,7 +26,7 @@ dimensions:
       short: [a person with short hair, a head with short cropped hair, a person with very short hair]
       long: [a person with long hair, a head with long hair, a person with shoulder-length hair, a person with a hair bun]
     region: head
-    min_height: 48
+    min_height: 32
     min_brightness: *dark
     min_visibility: 0.2
   upper_color:
@@ -87,7 +87,7 @@ dimensions:
       short: [a person wearing shorts, a person wearing shorts or a skirt, knee-length shorts]
       long: [a person wearing long pants, a person wearing long trousers, full-length pants]
     region: lower
-    min_height: 32
+    min_height: 20
     min_brightness: *dark
     min_visibility: 0.65
   hat:
@@ -96,7 +96,7 @@ dimensions:
       yes: [a person wearing a hat, a hat, a head with a hat, a person wearing a cap]
       no: [a person, a head of hair, a head with no hat]
     region: head
-    min_height: 48
+    min_height: 32
     min_brightness: *dark
     min_visibility: 0.2
   backpack:

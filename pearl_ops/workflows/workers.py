@@ -1,0 +1,27 @@
+"""Whether FiftyOne's delegated operations will be run."""
+
+import fiftyone as fo
+import psutil
+from fiftyone.operators.delegated import DelegatedOperationService
+
+START_WORKER = "FIFTYONE_ALLOW_LEGACY_ORCHESTRATORS=true fiftyone delegated launch"
+
+
+def is_worker_running() -> bool:
+    """On this machine. Open-source FiftyOne keeps no register of its workers."""
+    commands = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
+    return any("delegated" in words and "launch" in words for words in commands)
+
+
+def queued_operations(dataset: fo.Dataset, operator: str) -> list[str]:
+    service = DelegatedOperationService()
+    return [
+        str(job.id)
+        for state in ("queued", "scheduled")
+        for job in service.list_operations(operator=operator, dataset_id=dataset._doc.id, run_state=state)
+    ]
+
+
+def cancel_queued(dataset: fo.Dataset, operator: str) -> None:
+    for job_id in queued_operations(dataset, operator):
+        DelegatedOperationService().delete_operation(job_id)

@@ -1,0 +1,64 @@
+"""The operator that trains a tagger."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import fiftyone.operators as foo
+from fiftyone.operators import types
+
+import pearl_ops as po
+from pearl_ops.progress import Progress
+from pearl_ops.training.settings import CAPTIONS, DEPTHS, Settings
+from pearl_ops.training.trainer import check_out_dir
+
+from ..text import markdown_table
+from . import forms
+from .base import Step, reopen_panel
+
+FINE_TUNING = ("captions", "attribute_loss", "epochs", "batch_size", "learning_rate")
+
+
+class Train(Step):
+    step_name, title = "train", "train a tagger"
+    summary = "Learn from imported labels and reviewed values, with class balancing"
+
+    def form(self, ctx: Any, inputs: types.Object) -> None:
+        forms.target(ctx, inputs)
+        forms.path(inputs, "out_dir", "The run's folder", "An unfinished run in it is resumed", required=True)
+        forms.tagger(inputs)
+        forms.people_field(ctx, inputs)
+        forms.dropdown(inputs, "depth", "What to train", DEPTHS, Settings.depth)
+        forms.flag(inputs, "balance", "Weight each class by its inverse frequency", True)
+        if _is_fine_tuning(ctx):
+            forms.dropdown(inputs, "captions", "Captions", CAPTIONS, Settings.captions)
+            forms.flag(inputs, "attribute_loss", "Add the attribute loss, L_ar", True)
+            inputs.int("epochs", default=Settings.epochs, min=1, label="At most this many epochs")
+            inputs.int("batch_size", default=Settings.batch_size, min=2, label="Batch size")
+            inputs.float("learning_rate", label="Learning rate", description="By default one that suits the depth")
+        counts = po.class_counts(ctx.target_view(), forms.people_of(ctx), **forms.arguments(ctx, "ontology", "truth"))
+        inputs.md(markdown_table(counts.round(2).reset_index()), name="counts")
+        if ctx.params.get("out_dir"):
+            out_dir = Path(ctx.params["out_dir"].strip()).expanduser()
+            if (out_dir / "checkpoint").exists():
+                forms.flag(inputs, "overwrite", "Replace the checkpoint in that folder")
+            check_out_dir(out_dir, bool(ctx.params.get("overwrite")))
+
+    def resolve_execution_options(self, ctx: Any) -> Any:
+        return foo.ExecutionOptions(True, True, default_choice_to_delegated=_is_fine_tuning(ctx))
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        names = "out_dir", "ontology", "model", "depth", "balance", "truth", "overwrite", "seed"
+        arguments = forms.arguments(ctx, *names, *(FINE_TUNING if _is_fine_tuning(ctx) else ()))
+        run = po.train(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
+        return "\n".join([run.headline, *run.record["notes"], f"The checkpoint is {run.checkpoint}."])
+
+    def show(self, ctx: Any, result: object) -> Iterator[Any]:
+        yield from reopen_panel(ctx, "training")
+
+
+def _is_fine_tuning(ctx: Any) -> bool:
+    return ctx.params.get("depth") not in (None, "head")
+
+
+OPERATORS = [Train]

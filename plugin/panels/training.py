@@ -1,0 +1,98 @@
+"""The progress, curves and result of a dataset's training runs."""
+
+from typing import Any
+
+import fiftyone.operators as foo
+from fiftyone.operators import types
+
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.tagging.checkpoint import Checkpoint
+from pearl_ops.training.results import TrainingRun
+from pearl_ops.workflows import workers
+from pearl_ops.workflows.monitor import cancel_training, list_trainings
+
+from ..operators.forms import EACH_IMAGE
+from ..text import URI, markdown, markdown_table
+from . import widgets
+
+EMPTY = """#### No training yet
+
+A few hundred labelled or reviewed people are enough to train a head, which takes seconds on cached embeddings."""
+REFRESH_MS = 3000
+CURVES = {
+    "xaxis": {"title": {"text": "epoch"}, "dtick": 1},
+    "yaxis": {"title": {"text": "loss"}, "color": widgets.ORANGE},
+    "yaxis2": {"title": {"text": "validation balanced accuracy"}, "color": widgets.BLUE}
+    | {"overlaying": "y", "side": "right", "showgrid": False, "automargin": True},
+}
+
+
+class Training(foo.Panel):
+    @property
+    def config(self) -> foo.PanelConfig:
+        return foo.PanelConfig(name="training", label="Training", icon="model_training", surfaces="grid")
+
+    def on_load(self, ctx: Any) -> None:
+        ctx.panel.state.run = next(reversed(list_trainings(ctx.dataset)), None)
+        self.on_run(ctx)
+
+    def on_change_dataset(self, ctx: Any) -> None:
+        self.on_load(ctx)
+
+    def on_run(self, ctx: Any) -> None:
+        history = list_trainings(ctx.dataset).get(ctx.panel.state.run, {}).get("history", [])
+        line = {"type": "scatter", "mode": "lines+markers", "x": [epoch["epoch"] for epoch in history]}
+        ctx.panel.data.curves = [
+            line | {"y": [epoch[name] for epoch in history], "name": name, "yaxis": axis, "line": {"color": color}}
+            for name, axis, color in (("loss", "y", widgets.ORANGE), ("balanced_accuracy", "y2", widgets.BLUE))
+        ]
+
+    def on_cancel(self, ctx: Any) -> None:
+        cancel_training(ctx.dataset, ctx.panel.state.run)
+        ctx.ops.notify("The run stops after its current batch.")
+
+    def on_unqueue(self, ctx: Any) -> None:
+        workers.cancel_queued(ctx.dataset, f"{URI}/train")
+
+    def render(self, ctx: Any) -> types.Property:
+        panel, runs = types.Object(), list_trainings(ctx.dataset)
+        if queued := workers.queued_operations(ctx.dataset, f"{URI}/train"):
+            advice = f" **No worker is running** on this machine. Start one with\n\n`{workers.START_WORKER}`"
+            panel.md(f"Runs in the queue: {len(queued)}." + advice * (not workers.is_worker_running()), name="queue")
+            panel.btn("unqueue", label="Cancel the queued runs", variant="outlined", on_click=self.on_unqueue)
+        if len(runs) > 1:
+            widgets.dropdown(panel, "run", "Run", {key: key for key in reversed(runs)}, self.on_run)
+        if state := runs.get(ctx.panel.state.run):
+            self._render_run(panel, ctx.panel.state.run, state)
+        elif not queued:
+            panel.md(EMPTY, name="empty")
+        actions = panel.h_stack("actions", gap=2)
+        widgets.operator_button(actions, "train", "Train a tagger")
+        actions.btn("refresh", label="Refresh", on_click=self.on_load)
+        if queued or any(run["status"] == "running" for run in runs.values()):
+            panel.view("timer", types.TimerView(on_interval=self.on_load, interval=REFRESH_MS))
+        return widgets.finish(panel)
+
+    def _render_run(self, panel: types.Object, folder: str, state: dict[str, Any]) -> None:
+        progress = f"{state['step']}: {state['done']:,} of {state['total']:,}." * (state["status"] == "running")
+        said = markdown(f"{progress}{state.get('message', '')}")
+        panel.md(f"{markdown(folder)}: **{state['status']}**. {said}", name="status")
+        if state["status"] == "running":
+            panel.btn("cancel", label="Cancel", variant="outlined", on_click=self.on_cancel)
+        if state["history"]:
+            widgets.plot(panel, "curves", 260, CURVES)
+        if state["status"] != "finished":
+            return
+        try:
+            if (checkpoint := Checkpoint.find(state["checkpoint"])) is None:
+                raise PearlOpsError(f"The checkpoint is no longer at {state['checkpoint']}.")
+        except PearlOpsError as error:
+            panel.md(markdown(error), name="gone")
+            return
+        run = TrainingRun(state["checkpoint"], checkpoint.record)
+        panel.md(f"**{markdown(run.headline)}**", name="headline")
+        params = {"model": run.checkpoint, "field": state["field"] or EACH_IMAGE}
+        widgets.operator_button(panel, "tag", "Tag with this model", params)
+        panel.md(markdown_table(run.comparison.round(3).reset_index(names="dimension")), name="comparison")
+        classes = markdown_table(run.classes.round(2).reset_index())
+        panel.md(f"Each class's labels, and its recall on held-out people:\n\n{classes}", name="classes")
