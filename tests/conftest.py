@@ -20,6 +20,7 @@ def pytest_configure(config):
     config.add_cleanup(stack.close)
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pearl-ops-")))
     os.environ.update(stack.enter_context(private_fiftyone(folder)))
+    os.environ["FIFTYONE_ALLOW_LEGACY_ORCHESTRATORS"] = "true"
     os.environ.setdefault("PEARL_OPS_CACHE", str(folder / "cache"))
 
 
@@ -55,3 +56,24 @@ def labelled_crops(tmp_path_factory):
     crops = po.import_dataset(write(tmp_path_factory.mktemp("crops"), images | {"labels.csv": "file,shirt\n" + rows}))
     po.tag(crops, ontology=SHIRTS)
     return crops
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    from tests.vision.tiny import save_tiny_model
+
+    return save_tiny_model(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def teams(tmp_path_factory):
+    """60 drawn people and an ontology's file. Team b wears blue, which no prompt says."""
+    import pearl_ops as po
+    from tests.helpers import SHIRTS, figure, write
+
+    images = {f"{n:02d}.png": figure("red" if n % 3 else "blue", size=(40, 70 + n)) for n in range(60)}
+    rows = "".join(f"{name},{'a' if n % 3 else 'b'},{n % 30}\n" for n, name in enumerate(images))
+    folder = write(tmp_path_factory.mktemp("teams"), images | {"labels.csv": "file,team,identity\n" + rows})
+    team = {"values": {"a": "in blue", "b": "in red"}, "prompts": ["a person {}"], "region": "upper"}
+    ontology = {"name": "teams", "dimensions": {"team": team, "trousers": SHIRTS["dimensions"]["trousers"]}}
+    return po.import_dataset(folder), str(write(tmp_path_factory.mktemp("ontology"), {"o.yaml": ontology}) / "o.yaml")

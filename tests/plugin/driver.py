@@ -1,8 +1,12 @@
 """Drive the FiftyOne App in Chromium, as a user would."""
 
+import os
 import re
+import subprocess
+import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlparse
 
 import fiftyone as fo
@@ -11,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from scripts.browser import find_browser
 from scripts.sandbox import free_port
 
-TIMEOUT_MS = 180_000  # an operator may first have to download its model
+TIMEOUT_MS = 1000 * int(os.environ.get("APP_TIMEOUT_S", 180))  # an operator may first download its model
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=TIMEOUT_MS)
 
@@ -51,12 +55,21 @@ class App:
         expect(form.locator("input").first).to_be_attached()
         return form
 
-    def execute(self, form, *texts):
-        """Fill the first text boxes, and run the operator at once."""
+    def fill(self, form, *texts):
         for position, text in enumerate(texts):
             form.locator("input").nth(position).fill(str(text))
             self.page.wait_for_timeout(1500)  # the form is resolved again after each change
+
+    def execute(self, form, *texts):
+        """Fill the first text boxes, and run the operator at once."""
+        self.fill(form, *texts)
         form.get_by_role("button", name="Execute").click()
+
+    def schedule(self, form):
+        form.get_by_role("button", name="Select merge strategy").or_(form.locator("[aria-haspopup=menu]")).click()
+        self.page.get_by_role("menuitem", name="Schedule").click()
+        form.get_by_role("button", name="Schedule").click()
+        expect(form).to_be_hidden()
 
     def dismiss(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
@@ -86,3 +99,12 @@ def running_app():
             yield App(session, playwright.chromium.launch(executable_path=find_browser(), args=QUIET))
     finally:
         fo.close_app()
+
+
+@contextmanager
+def running_worker():
+    with subprocess.Popen([Path(sys.executable).with_name("fiftyone"), "delegated", "launch"]) as worker:
+        try:
+            yield
+        finally:
+            worker.terminate()

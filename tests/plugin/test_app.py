@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import pearl_ops as po
 from tests.helpers import figure, make_dataset, planted_dataset, write
-from tests.plugin.driver import running_app
+from tests.plugin.driver import running_app, running_worker
 from tests.readers.test_scenes import LAYOUTS
 
 
@@ -78,3 +78,20 @@ def test_quality_and_distribution_panels_lead_to_crops(app, labelled_crops):
     app.open_panel("label_distribution")
     app.click_plot(".bars .point")
     app.expect_count(11, "samples")
+
+
+def test_a_worker_trains_from_the_form_and_its_checkpoint_tags(app, teams, tiny_model, tmp_path):
+    crops = teams[0].clone()
+    page = app.open(crops)
+    form = app.open_form("train a tagger")
+    app.fill(form, tmp_path / "run", teams[1], tiny_model)
+    expect(form.get_by_role("row", name="team b 20 1.33")).to_be_visible()
+    app.schedule(form)
+    app.open_panel("training")
+    expect(page.get_by_text("No worker is running")).to_be_visible()
+    with running_worker():
+        page.get_by_role("button", name="Tag with this model").click()
+    app.execute(page.locator("[data-cy=operators-prompt-modal]"))
+    app.dismiss("Tagged 60 crops")
+    crops.reload()
+    assert crops.values("tag_team.label") == crops.values("label_team.label")

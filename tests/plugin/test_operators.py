@@ -1,13 +1,9 @@
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import fiftyone as fo
 import fiftyone.operators as foo
 import pytest
 import yaml
-from fiftyone.operators.delegated import DelegatedOperationService
 from fiftyone.plugins.context import build_plugin_contexts
 
 import pearl_ops as po
@@ -51,17 +47,3 @@ def test_a_form_says_why_it_cannot_run():
     dataset.delete_sample_field("predictions")
     with pytest.raises(Exception, match="no predictions yet"):
         execute("find_weaknesses", dataset)
-
-
-def test_a_real_worker_runs_a_delegated_step():
-    dataset = make_dataset([([{}], [])])
-    queued = foo.execute_operator(f"{MANIFEST['name']}/find_weaknesses", {"dataset": dataset}, request_delegation=True)
-    service, deadline = DelegatedOperationService(), time.monotonic() + 180
-    with subprocess.Popen([Path(sys.executable).with_name("fiftyone"), "delegated", "launch"]) as worker:
-        while (job := service.get(queued.result["id"])).run_state not in (
-            "completed",
-            "failed",
-        ) and time.monotonic() < deadline:
-            time.sleep(1)
-        worker.terminate()
-    assert "missed 1 of 1" in job.result.result["message"]

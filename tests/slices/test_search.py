@@ -85,7 +85,14 @@ def test_the_scan_equals_brute_force(seed):
     table = pd.DataFrame({"a": rng.choice(["x", "y", None], 200), "b": rng.random(200), "c": rng.integers(3, size=200)})
     errors = rng.random(200) < 0.1 + 0.7 * table["b"].to_numpy()
     columns = [encode_column(name, values, 10) for name, values in table.items()]
-    found = scan(columns, Round(columns, errors, np.full(200, 0.3), np.arange(200), 0), depth=2, min_size=10, level=0.5, keep=1000)
+    found = scan(
+        columns,
+        Round(columns, errors, np.full(200, 0.3), np.arange(200), 0),
+        depth=2,
+        min_size=10,
+        level=0.5,
+        keep=1000,
+    )
     terms = [(at, condition) for at, column in enumerate(columns) for condition in range(len(column.conditions))]
     pairs = [pair for pair in combinations(terms, 2) if pair[0][0] != pair[1][0] and rows_of(columns, pair).sum() >= 10]
     p = {pair: binom.sf(errors[rows_of(columns, pair)].sum() - 1, rows_of(columns, pair).sum(), 0.3) for pair in pairs}
