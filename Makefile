@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 SANDBOX := $(BIN)/python -m scripts.sandbox
 
+# Python compiles the few modules that it uses, once. Without their bytecode, each import of torch takes half a minute.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test lint benchmark
 
 .venv/installed: pyproject.toml

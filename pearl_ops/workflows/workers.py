@@ -1,5 +1,7 @@
 """Whether FiftyOne's delegated operations will be run."""
 
+from collections.abc import Sequence
+
 import fiftyone as fo
 import psutil
 from fiftyone.operators.delegated import DelegatedOperationService
@@ -13,11 +15,11 @@ def is_worker_running() -> bool:
     return any("delegated" in words and "launch" in words for words in commands)
 
 
-def queued_operations(dataset: fo.Dataset, operator: str) -> list[str]:
+def queued_operations(dataset: fo.Dataset, operator: str, states: Sequence[str] = ("queued", "scheduled")) -> list[str]:
     service = DelegatedOperationService()
     return [
         str(job.id)
-        for state in ("queued", "scheduled")
+        for state in states
         for job in service.list_operations(operator=operator, dataset_id=dataset._doc.id, run_state=state)
     ]
 

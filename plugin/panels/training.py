@@ -69,7 +69,8 @@ class Training(foo.Panel):
         actions = panel.h_stack("actions", gap=2)
         widgets.operator_button(actions, "train", "Train a tagger")
         actions.btn("refresh", label="Refresh", on_click=self.on_load)
-        if queued or any(run["status"] == "running" for run in runs.values()):
+        is_starting = workers.queued_operations(ctx.dataset, f"{URI}/train", ["running"])
+        if queued or is_starting or any(run["status"] == "running" for run in runs.values()):
             panel.view("timer", types.TimerView(on_interval=self.on_load, interval=REFRESH_MS))
         return widgets.finish(panel)
 
