@@ -10,6 +10,8 @@ SCORINGS = ("region", "nonlinear", "linear", "naive")
 PRECISIONS = ("auto", "exact", "float32", "bfloat16", "float16", "int8")
 IOU = 0.5
 CONFIDENCE = 0.5
+MIN_SIZE = 30
+REVIEW_BUDGET = 200
 
 # Predicted, imported and reviewed values never share a field.
 TAG_PREFIX = "tag_"

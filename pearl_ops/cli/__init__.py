@@ -6,12 +6,12 @@ import warnings
 import click
 
 from pearl_ops import __version__
-from pearl_ops.cli import demo, quality, steps, training
+from pearl_ops.cli import assurance, demo, quality, steps, training
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning
 
 
 @click.group(
-    commands=[*steps.COMMANDS, *quality.COMMANDS, *training.COMMANDS, demo.demo],
+    commands=[*steps.COMMANDS, *assurance.COMMANDS, *quality.COMMANDS, *training.COMMANDS, demo.demo],
     context_settings={"show_default": True},
 )
 @click.version_option(__version__)

@@ -35,7 +35,7 @@ def samples_of(options: dict[str, Any]) -> Any:
     """Take the options of ``on_dataset`` out of ``options``, and give the collection that they name."""
     from pearl_ops.workflows.scope import load_samples
 
-    return load_samples(options.pop("dataset"), options.pop("split"), options.pop("view"))
+    return load_samples(options.pop("dataset"), options.pop("split", None), options.pop("view", None))
 
 
 on_dataset = stacked(
@@ -64,7 +64,27 @@ model = click.option("--model", default=defaults.TAGGER, help="The tagger: a hub
 scoring = click.option("--scoring", default=defaults.SCORING, type=click.Choice(defaults.SCORINGS))
 prefix = click.option("--prefix", default=defaults.TAG_PREFIX, help="What the tags' fields start with.")
 truth = click.option("--truth", multiple=True, callback=pairs, help="DIMENSION=FIELD, for labels of your own.")
-report_paths = click.option("--report", "paths", multiple=True, help="Save as .json, .csv or .html. Repeatable.")
+report_paths = stacked(
+    click.option("--report", "paths", multiple=True, help="Save as .json, .csv or .html. Repeatable."),
+    click.option("--crops/--no-crops", default=True, help="Put example crops in an HTML report."),
+)
+report_key = click.option("--key", help="The report. By default the newest.")
+min_size = click.option("--min-size", default=defaults.MIN_SIZE, help="The fewest people in a slice.")
+matching = stacked(
+    pred_field,
+    gt_field,
+    iou,
+    confidence,
+    person_labels,
+    click.option("--group-by", help="An attribute whose people are not independent."),
+)
+searching = stacked(
+    click.option("--exclude", multiple=True, help="Leave a column out of the search. Repeatable."),
+    click.option("--depth", default=3, help="The most conditions in a slice."),
+    min_size,
+    click.option("--alpha", default=0.05, help="The accepted chance of any false report."),
+    click.option("--key", help="The name to store it under."),
+)
 importing = stacked(
     click.option("--format", help="By default the layout is recognised."),
     click.option("--name", help="The dataset's name. By default the folder's."),

@@ -89,31 +89,25 @@ def tag(**options: Any) -> None:
 
 @click.command("find-weaknesses")
 @shared.on_dataset
-@shared.pred_field
-@shared.gt_field
-@shared.iou
-@shared.confidence
-@shared.person_labels
-@click.option("--exclude", multiple=True, help="Leave a column out of the search. Repeatable.")
+@shared.matching
+@click.option("--error", default="missed", help="missed, false_positive, localization, or a column of your own.")
+@click.option("--error-below", type=float, help="The column's values under this are errors.")
+@click.option("--error-above", type=float, help="The column's values over this are errors.")
 @click.option("--adjust-for", multiple=True, callback=shared.or_none, help="A covariate, in place of the usual ones.")
-@click.option("--group-by", help="An attribute whose people are not independent.")
-@click.option("--depth", default=3, help="The most conditions in a slice.")
-@click.option("--min-size", default=30, help="The fewest people in a slice.")
-@click.option("--alpha", default=0.05, help="The accepted chance of any false report.")
-@click.option("--key", help="The report's name.")
+@shared.searching
 @shared.report_paths
-def find_weaknesses(paths: Sequence[str], **options: Any) -> None:
+def find_weaknesses(paths: Sequence[str], crops: bool, **options: Any) -> None:
     """Search for the kinds of people that the detector misses."""
-    _report(paths, lambda: po.find_weaknesses(shared.samples_of(options), **options))
+    _report(paths, crops, lambda: po.find_weaknesses(shared.samples_of(options), **options))
 
 
 @click.command()
 @click.argument("dataset")
-@click.option("--key", help="By default the newest report.")
+@shared.report_key
 @shared.report_paths
-def report(dataset: str, key: str | None, paths: Sequence[str]) -> None:
+def report(paths: Sequence[str], crops: bool, **options: Any) -> None:
     """Print or save a stored report."""
-    _report(paths, lambda: po.load_report(shared.samples_of({"dataset": dataset, "split": None, "view": None}), key))
+    _report(paths, crops, lambda: po.load_report(shared.samples_of(options), **options))
 
 
 @click.command()
@@ -129,9 +123,9 @@ def report(dataset: str, key: str | None, paths: Sequence[str]) -> None:
 @shared.person_labels
 @shared.importing
 @shared.device
-def audit(paths: Sequence[str], **options: Any) -> None:
+def audit(paths: Sequence[str], crops: bool, **options: Any) -> None:
     """Import, detect, tag and report, without the App."""
-    _report(paths, lambda: po.audit(**options))
+    _report(paths, crops, lambda: po.audit(**options))
 
 
 @click.command("miss-rate")
@@ -151,7 +145,7 @@ def miss_rate(**options: Any) -> None:
     click.echo(summarise_miss_rates(shared.samples_of(options), **options))
 
 
-def _report(paths: Sequence[str], make: Callable[[], Any]) -> None:
+def _report(paths: Sequence[str], crops: bool, make: Callable[[], Any]) -> None:
     from pearl_ops.report.export import check_report_path
 
     for path in paths:
@@ -159,7 +153,7 @@ def _report(paths: Sequence[str], make: Callable[[], Any]) -> None:
     made = make()
     click.echo(made)
     for path in paths:
-        click.echo(f"Saved {made.save(path)}.")
+        click.echo(f"Saved {made.save(path, crops=crops)}.")
 
 
 COMMANDS = [import_dataset, import_predictions, detect, pedestrians, tag, find_weaknesses, report, audit, miss_rate]

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from pearl_ops.errors import PearlOpsError, check_choice
 from pearl_ops.files import check_version
+from pearl_ops.report.assurance import Power, describe_review
+from pearl_ops.report.coverage import Coverage
+from pearl_ops.report.wording import Words
+from pearl_ops.slices.review import ReviewResult
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.results import Slice
 
@@ -33,10 +38,17 @@ class StoredColumn:
 class ReportSlice(Slice):
     description: str
     is_covariate: bool
+    words: Words
+    examples: list[dict[str, Any]]
+    """The ``path`` and relative ``box`` of a few errors, drawn at random."""
+    review: ReviewResult | None = None
     _viewer: Callable[["ReportSlice", str], Any] | None = field(default=None, repr=False, compare=False)
 
     def view(self, outcome: str = "all") -> Any:
-        """The slice's people as a FiftyOne patches view: ``"all"``, or those ``"missed"`` or ``"found"``."""
+        """The slice's people as a FiftyOne patches view: ``"all"``, or those ``"missed"`` or ``"found"``.
+
+        In a report on another error, ``"missed"`` gives those that have it.
+        """
         check_choice("outcome", outcome, OUTCOMES)
         if self._viewer is None:
             raise PearlOpsError("This report is not attached to a dataset; get it with load_report(dataset).")
@@ -45,21 +57,27 @@ class ReportSlice(Slice):
     @property
     def headline(self) -> str:
         rest = "" if self.rest_rate is None else f", against {self.rest_rate:.0%} of the rest"
-        return f"{self.description}: {self.miss_rate:.0%} missed{rest}"
+        return f"{self.description}: {self.miss_rate:.0%} {self.words.bad}{rest}"
 
     @property
     def details(self) -> str:
         shared = f"; {self.shared:,} of them are in a slice above" if self.shared else ""
+        extra = "misses" if self.words.bad == "missed" else "errors"
         p = "< 1e-99" if self.p_adjusted < 1e-99 else f"= {self.p_adjusted:.1g}"
         return (
-            f"{self.misses:,} of {self.size:,} people (95% interval {self.interval[0]:.0%}–{self.interval[1]:.0%}); "
-            f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra misses; adjusted p {p}{shared}"
+            f"{self.misses:,} of {self.size:,} {self.words.noun} (95% interval {self.interval[0]:.0%}–{self.interval[1]:.0%}); "
+            f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}; adjusted p {p}{shared}"
         )
+
+    @property
+    def reviewed(self) -> str:
+        return describe_review(self.review, self.words) if self.review else ""
 
     def to_dict(self) -> dict[str, Any]:
         stored = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "_viewer"}
         derived = {"conditions": self.conditions, "miss_rate": self.miss_rate, "extra_misses": self.extra_misses}
-        return derived | stored | {"terms": [asdict(term) for term in self.terms], "interval": list(self.interval)}
+        stored |= {"terms": [asdict(term) for term in self.terms], "interval": list(self.interval)}
+        return derived | stored | {"words": list(self.words), "review": self.review and asdict(self.review)}
 
 
 @dataclass
@@ -80,6 +98,26 @@ class Report:
     """What was left out, and other caveats."""
     provenance: dict[str, Any]
     """Versions, and the models behind the predictions and the tags."""
+    words: Words
+    power: Power
+    coverage: Coverage
+    tag_quality: dict[str, dict[str, Any]]
+    """For each tagged dimension with labels, its ``balanced_accuracy`` with an interval, and how many were ``scored``."""
+    _find_changes: Callable[[], list[str]] = field(default=list, repr=False, compare=False)
+
+    @cached_property
+    def out_of_date(self) -> list[str]:
+        """Which of ``boxes``, ``predictions``, ``tags`` and ``attributes`` had changed when this was first asked."""
+        return self._find_changes()
+
+    @property
+    def staleness(self) -> str:
+        changed = " and ".join(self.out_of_date)
+        return changed and f"This report is out of date: the dataset's {changed} have changed. Run it again."
+
+    @property
+    def sensitivity(self) -> str:
+        return self.power.describe(self.words)
 
     @property
     def miss_rate(self) -> float:
@@ -87,11 +125,10 @@ class Report:
 
     @property
     def headline(self) -> str:
-        return (
-            f"The detector missed {self.misses:,} of {self.people:,} people: {self.miss_rate:.1%} "
-            f"(95% interval {self.interval[0]:.0%}–{self.interval[1]:.0%}), "
-            f"at IoU {self.settings['iou']:g} and confidence {self.settings['confidence']:g}."
-        )
+        counted = f"{self.misses:,} of {self.people:,} {self.words.noun}"
+        opening = f"The detector missed {counted}" if self.words == Words() else f"{counted} are {self.words.bad}"
+        interval = f"{self.interval[0]:.0%}–{self.interval[1]:.0%}"
+        return f"{opening}: {self.miss_rate:.1%} (95% interval {interval}), {self.settings['criterion']}."
 
     @property
     def verdict(self) -> str:
@@ -99,31 +136,33 @@ class Report:
             count = len(self.slices)
             return f"{count} weak slice{'s' * (count > 1)} among {self.slices_tested:,} searched."
         if self.people < 2 * self.settings["min_size"]:
-            return f"Nothing found, but a slice needs {self.settings['min_size']} people, so this is too little data."
-        return (
-            f"Nothing found: none of {self.slices_tested:,} slices is missed more often than chance explains. "
-            "A weakness that is mild or rare could still hide in this much data."
-        )
+            return f"Nothing found, but a slice needs {self.settings['min_size']}, so this is too little data."
+        return f"Nothing found: none of {self.slices_tested:,} slices is {self.words.bad} more often than chance explains."
 
     @property
     def caveats(self) -> list[str]:
         return self.notes + [PERCEIVED] * any(column.is_tag for column in self.columns.values())
 
     def __str__(self) -> str:
-        ranked = [f"{rank:>2}. {item.headline}\n    {item.details}" for rank, item in enumerate(self.slices, 1)]
-        return "\n".join([self.headline, self.verdict, *ranked, *(f"Note: {note}" for note in self.caveats)])
+        ranked = [f"{rank:>2}. {item.headline}\n    {item.details}" + f"\n    {item.reviewed}" * bool(item.review) for rank, item in enumerate(self.slices, 1)]
+        notes = [f"Note: {note}" for note in self.caveats]
+        return "\n".join(filter(None, [self.staleness, self.headline, self.verdict, *ranked, self.sensitivity, *notes]))
 
-    def save(self, path: str | Path) -> Path:
-        """Write the report as ``.json``, ``.csv`` or ``.html``."""
+    def save(self, path: str | Path, *, crops: bool = True) -> Path:
+        """Write the report as ``.json``, ``.csv`` or ``.html``. ``crops=False`` leaves pictures out of the last."""
         from pearl_ops.report.export import save_report
 
-        return save_report(self, Path(path).expanduser())
+        return save_report(self, Path(path).expanduser(), crops)
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "format_version": FORMAT_VERSION,
             "miss_rate": self.miss_rate,
-            **vars(self),
+            **{item.name: getattr(self, item.name) for item in fields(self) if item.name[0] != "_"},
+            "out_of_date": self.out_of_date,
+            "words": list(self.words),
+            "power": asdict(self.power),
+            "coverage": self.coverage.to_dict(),
             "slices": [item.to_dict() for item in self.slices],
             "columns": {name: asdict(column) for name, column in self.columns.items()},
         }
@@ -136,11 +175,20 @@ class Report:
             known = {item.name: stored[item.name] for item in fields(kind) if item.name in stored}
             return known | {"interval": tuple(stored["interval"])} | replaced
 
+        words = Words(*content["words"])
         slices = [
             ReportSlice(
-                **arguments(ReportSlice, item, terms=tuple(Condition(**t) for t in item["terms"]), _viewer=viewer)
+                **arguments(
+                    ReportSlice,
+                    item,
+                    terms=tuple(Condition(**term) for term in item["terms"]),
+                    words=words,
+                    review=item["review"] and ReviewResult(**arguments(ReviewResult, item["review"])),
+                    _viewer=viewer,
+                )
             )
             for item in content["slices"]
         ]
         columns = {name: StoredColumn(**column) for name, column in content["columns"].items()}
-        return cls(**arguments(cls, content, slices=slices, columns=columns))
+        parts = {"power": Power(**content["power"]), "coverage": Coverage.from_dict(content["coverage"])}
+        return cls(**arguments(cls, content, slices=slices, columns=columns, words=words, **parts))

@@ -6,15 +6,15 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import jinja2
-
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import replacing
 from pearl_ops.report.data import Report
+from pearl_ops.report.page import as_html
 
 CSV_COLUMNS = (
     *("rank", "description", "conditions", "is_covariate", "size", "misses", "miss_rate", "interval_low"),
     *("interval_high", "rest_rate", "expected_rate", "extra_misses", "p_adjusted", "shared", "format_version"),
+    *("review_verdict", "reviewed_rate", "out_of_date"),
 )
 
 
@@ -28,7 +28,8 @@ def as_csv(report: Report) -> str:
         item
         | {"rank": rank, "conditions": json.dumps(item["conditions"], ensure_ascii=False)}
         | {"interval_low": item["interval"][0], "interval_high": item["interval"][1]}
-        | {"format_version": content["format_version"]}
+        | {"format_version": content["format_version"], "out_of_date": " ".join(report.out_of_date)}
+        | {"review_verdict": (item["review"] or {}).get("verdict"), "reviewed_rate": (item["review"] or {}).get("rate")}
         for rank, item in enumerate(content["slices"], 1)
     ]
     return csv_text([CSV_COLUMNS, *([row[name] for name in CSV_COLUMNS] for row in rows)])
@@ -43,11 +44,6 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-def as_html(report: Report) -> str:
-    environment = jinja2.Environment(loader=jinja2.PackageLoader("pearl_ops", "report"), autoescape=True)
-    return environment.get_template("report.html").render(report=report)
-
-
 WRITERS: dict[str, Callable[[Report], str]] = {".json": as_json, ".csv": as_csv, ".html": as_html}
 
 
@@ -56,8 +52,10 @@ def check_report_path(path: Path) -> None:
         raise PearlOpsError(f"{path} cannot hold a report; give a file name that ends in {', '.join(WRITERS)}.")
 
 
-def save_report(report: Report, path: Path) -> Path:
+def save_report(report: Report, path: Path, crops: bool = True) -> Path:
     check_report_path(path)
+    suffix = path.suffix.lower()
+    text = as_html(report, crops) if suffix == ".html" else WRITERS[suffix](report)
     with replacing(path) as scratch:
-        scratch.write_text(WRITERS[path.suffix.lower()](report), encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8")
     return path

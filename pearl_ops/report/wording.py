@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from typing import NamedTuple
+
 from pearl_ops.slices.conditions import Condition
 
 # What follows "people", below and from a threshold.
@@ -19,9 +21,27 @@ THRESHOLD_PHRASES = {
 SIDEWAYS = Condition("aspect_ratio", ">=", 1.0)
 
 
-def describe(terms: Sequence[Condition], tagged: Collection[str] = ()) -> str:
+class Words(NamedTuple):
+    """What a report counts, and its words for an error and for none."""
+
+    noun: str = "people"
+    bad: str = "missed"
+    good: str = "found"
+
+
+ERROR_WORDS = {
+    "missed": Words(),
+    "false_positive": Words("predictions", "false", "correct"),
+    "localization": Words("people", "poorly located", "well located"),
+}
+PERSON = "person "
+"""Where the rows are images, this starts a column that says whether anyone in the image has a tag."""
+
+
+def describe(terms: Sequence[Condition], tagged: Collection[str] = (), noun: str = "people") -> str:
     """``tagged`` names the columns that a model predicted, which the words must not present as fact."""
-    return "people " + " and ".join(_phrase(term, term.column in tagged) for term in terms)
+    phrases = " and ".join(_phrase(term, term.column in tagged) for term in terms)
+    return f"{noun} {phrases}" if terms else f"all {noun}"
 
 
 def _phrase(term: Condition, is_tag: bool) -> str:
@@ -32,6 +52,8 @@ def _phrase(term: Condition, is_tag: bool) -> str:
         if term.column in THRESHOLD_PHRASES:
             return THRESHOLD_PHRASES[term.column][not is_below].format(term.value)
         return f"with {name} under {term.value:g}" if is_below else f"with {name} {term.value:g} or more"
+    if term.value is True and is_tag and name.startswith(PERSON):
+        return f"with a person tagged {name.removeprefix(PERSON)}"
     if isinstance(term.value, bool):
         return f"{'tagged' if is_tag else 'marked'} {name}" if term.value else f"not marked {name}"
     return f"tagged {name} “{term.value}”" if is_tag else f"with {name} “{term.value}”"

@@ -1,5 +1,6 @@
 """Read a field of boxes into a table."""
 
+import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
@@ -29,14 +30,23 @@ def read_frames(frames: SampleCollection) -> pd.DataFrame:
 
 def read_attributes(frames: SampleCollection, field: str, names: Iterable[str]) -> pd.DataFrame:
     """``sample_id`` and the named attributes, as Python objects, by box id."""
-    names = list(names)
-    sample_ids, ids, *columns = frames.values(["id", *(f"{field}.detections.{name}" for name in ["id", *names])])
-    owners = [sample_id for sample_id, boxes in zip(sample_ids, ids, strict=True) for _ in boxes or []]
-    flat = {
-        name: [value for boxes in column for value in boxes or []] for name, column in zip(names, columns, strict=True)
-    }
-    index = pd.Index([box_id for boxes in ids for box_id in boxes or []], dtype=object)
-    return pd.DataFrame({"sample_id": owners, **flat}, index=index, dtype=object)
+    columns: dict[str, list] = {name: [] for name in names}
+    # One pass with a cursor: values() holds a million boxes several times over.
+    pipeline = [{"$project": box_projection(field, ["_id", *columns])}]
+    owners, ids = [], []
+    for sample in frames._aggregate(pipeline=pipeline):
+        if sample["c0"]:
+            ids += map(str, sample["c0"])
+            owners += [str(sample["_id"])] * len(sample["c0"])
+            for position, column in enumerate(columns.values(), 1):
+                column += [sys.intern(value) if type(value) is str else value for value in sample[f"c{position}"]]
+    return pd.DataFrame({"sample_id": owners, **columns}, index=pd.Index(ids, dtype=object), dtype=object)
+
+
+def box_projection(field: str, names: Iterable[str]) -> dict[str, dict]:
+    """For the database: a list ``c0``, ``c1``… for each attribute, with null where a box lacks it."""
+    boxes = f"${field}.detections"
+    return {f"c{at}": {"$map": {"input": boxes, "in": f"$$this.{name}"}} for at, name in enumerate(names)}
 
 
 def read_boxes(frames: SampleCollection, field: str, person_labels: Collection[str] | None = None) -> pd.DataFrame:
@@ -49,11 +59,10 @@ def read_boxes(frames: SampleCollection, field: str, person_labels: Collection[s
             f"Boxes in {field!r} share the id {boxes.index[boxes.index.duplicated()][0]}; give each its own, "
             "as Detection.copy() does."
         )
-    is_flagged = boxes[flags].map(is_set).any(axis=1)
-    boxes["role"] = [
-        role_of(label, is_flagged=flagged, person_labels=person_labels).value
-        for label, flagged in zip(boxes["label"], is_flagged, strict=True)
-    ]
+    is_flagged = boxes[flags].map(is_set, na_action="ignore").eq(True).any(axis=1)
+    kinds = list(zip(boxes["label"].tolist(), is_flagged.tolist(), strict=True))
+    roles = {kind: role_of(kind[0], is_flagged=kind[1], person_labels=person_labels).value for kind in set(kinds)}
+    boxes["role"] = pd.Series([roles[kind] for kind in kinds], boxes.index, object)
     xywh = [box if box and len(box) == 4 else [0] * 4 for box in boxes["bounding_box"]]
     boxes[XYWH] = np.nan_to_num(np.array(xywh, float).reshape(-1, 4), posinf=0, neginf=0)
     return boxes.drop(columns=[*flags, "bounding_box"]).astype({"confidence": float})

@@ -126,10 +126,3 @@ def load_diagnosis(samples: SampleCollection) -> tuple[Diagnosis, dict[str, dict
     keys = list(runs.list_runs(dataset, STEP))
     content = runs.load_results(dataset, keys[-1]) if keys else None
     return (Diagnosis.from_dict(content["diagnosis"]), content["cells"]) if content else None
-
-
-def crops_view(samples: SampleCollection, field: str | None, ids: list[str]) -> SampleCollection:
-    frames = Scope.of(samples._root_dataset).frames
-    if field is None:
-        return frames.select(ids)
-    return frames.filter_labels(field, F("_id").is_in([ObjectId(crop_id) for crop_id in ids])).to_patches(field)

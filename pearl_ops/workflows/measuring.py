@@ -15,7 +15,9 @@ from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import XYWH, in_pixels, read_boxes
 from pearl_ops.workflows.fields import attribute_path, check_free, declare
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import write_boxes, write_samples
+from pearl_ops.workflows.locking import locked
+from pearl_ops.workflows.subjects import Subjects
+from pearl_ops.workflows.storage import write_attributes
 
 STEP = "measurements"
 PROPERTIES = {
@@ -31,11 +33,13 @@ PROPERTIES = {
 
 
 def measure_geometry(
-    scope: Scope, field: str, people: pd.DataFrame, frames: pd.DataFrame, person_labels: Collection[str] | None
+    subjects: Subjects, person_labels: Collection[str] | None, min_confidence: float = 0
 ) -> pd.DataFrame:
+    people, frames = subjects.table, subjects.frames
     # A view that hides a neighbour does not make the street emptier, so crowding looks at the whole dataset.
-    everyone = read_boxes(scope.all_frames, field, person_labels)
-    everyone = everyone[(everyone["role"] == Role.PERSON.value) | everyone.index.isin(people.index)]
+    everyone = read_boxes(subjects.scope.all_frames, str(subjects.field), person_labels)
+    is_neighbour = (everyone["role"] == Role.PERSON.value) & ~(everyone["confidence"] < min_confidence)
+    everyone = everyone[is_neighbour | everyone.index.isin(people.index)]
     xywh, covered = everyone[XYWH].to_numpy(), np.zeros(len(everyone))
     for rows in everyone.groupby("sample_id").indices.values():
         covered[rows] = crowding(xywh[rows])
@@ -45,7 +49,7 @@ def measure_geometry(
         "aspect_ratio": width / np.where(height > 0, height, np.nan),
         "position_x": people["x"] + people["w"] / 2,
         "position_y": people["y"] + people["h"] / 2,
-        "crowding": pd.Series(covered, everyone.index).loc[people.index],
+        "crowding": pd.Series(covered, everyone.index).reindex(people.index),
     }
     return pd.DataFrame(columns, index=people.index).round(4)
 
@@ -65,11 +69,9 @@ def check_measurements_free(scope: Scope, field: str | None) -> None:
 
 def store_measurements(dataset: fo.Dataset, field: str | None, sample_ids: list[str], table: pd.DataFrame) -> None:
     paths = {name: attribute_path(field, MEASURED_PREFIX + name) for name in table}
-    runs.save_run(dataset, runs.run_key("measured", field or "images"), STEP, paths.values(), {"field": field})
-    for name, path in paths.items():
-        declare(dataset, path, fo.FloatField, PROPERTIES[name], {"step": STEP})
-    columns = {MEASURED_PREFIX + name: [None if np.isnan(x) else x for x in table[name].tolist()] for name in table}
-    if field:
-        write_boxes(dataset, field, sample_ids, list(table.index), columns)
-    else:
-        write_samples(dataset, sample_ids, columns)
+    with locked(dataset):
+        runs.save_run(dataset, runs.run_key("measured", field or "images"), STEP, paths.values(), {"field": field})
+        for name, path in paths.items():
+            declare(dataset, path, fo.FloatField, PROPERTIES[name], {"step": STEP})
+    columns = {MEASURED_PREFIX + name: table[name].to_numpy() for name in table}
+    write_attributes(dataset, field, sample_ids, list(table.index), columns)

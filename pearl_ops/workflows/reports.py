@@ -1,44 +1,64 @@
 """Reports stored with a dataset, and the views behind their slices."""
 
-import sys
+from collections.abc import Sequence
+from typing import Any
 
 import fiftyone as fo
-from fiftyone import ViewField as F
+import numpy as np
 from fiftyone.core.collections import SampleCollection
 from fiftyone.core.utils import to_slug
 
-from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.report.data import Report, ReportSlice, StoredColumn
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.report.data import Report, ReportSlice
 from pearl_ops.slices.conditions import Condition
-from pearl_ops.workflows import runs
+from pearl_ops.vision.cache import make_key
+from pearl_ops.workflows import runs, staleness
 from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.slice_views import outcome_attribute, slice_view
+from pearl_ops.workflows.subjects import Subjects
 
-STEP = "report"
+STEP, REVIEW_STEP = "report", "review"
 
 
 def list_reports(samples: SampleCollection) -> list[str]:
     """The keys of a dataset's reports, the newest last. ``dataset.delete_run(key)`` removes one."""
-    return [key for key, run in runs.list_runs(samples._root_dataset, STEP).items() if run.settings["is_complete"]]
+    return runs.list_complete(samples._root_dataset, STEP)
 
 
 def load_report(samples: SampleCollection, key: str | None = None) -> Report:
     """A stored report, by default the newest."""
-    dataset, keys = samples._root_dataset, list_reports(samples)
-    if not keys:
-        raise PearlOpsError(f"Dataset {dataset.name!r} has no report yet; make one with find_weaknesses.")
-    if key is not None and key not in keys:
-        raise PearlOpsError(f"Dataset {dataset.name!r} has no report {key!r}; choose from {some(keys, 10)}.")
-    key = key or keys[-1]
-    content = runs.load_results(dataset, key)
-    if content is None:
-        raise PearlOpsError(f"Report {key!r} was interrupted while it was saved; run find_weaknesses again.")
-    report: Report = Report.from_dict(content, lambda item, outcome: _slice_view(dataset, report, item, outcome))
+    dataset = samples._root_dataset
+    key, content = runs.load_complete(dataset, STEP, key, "find_weaknesses")
+    reviews = runs.list_runs(dataset, REVIEW_STEP)
+    for item in content["slices"]:
+        review = reviews.get(review_key(dataset, key, content, [Condition(**term) for term in item["terms"]]))
+        item["review"] = review and review.settings["result"]
+    report = Report.from_dict(
+        content | {"key": key}, lambda item, outcome: report_view(dataset, report, item.terms, outcome)
+    )
+    report._find_changes = lambda: staleness.changed_parts(dataset, report.settings["field"], content["made_from"])
     return report
 
 
-def outcome_attribute(key: str) -> str:
-    """The box attribute that holds ``missed`` or ``found`` for the people of one report."""
-    return f"{key}_outcome"
+def review_key(dataset: fo.Dataset, key: str, content: dict[str, Any], terms: Sequence[Condition]) -> str:
+    """A review belongs to a slice of these very people and outcomes, so the same report made again keeps it."""
+    identity = dataset.get_run_info(key).config.settings["identity"]
+    return runs.run_key(REVIEW_STEP, make_key(identity, content["made_from"], sorted(map(repr, terms))).hex()[:12])
+
+
+def report_view(dataset: fo.Dataset, report: Report, terms: Sequence[Condition], outcome: str) -> fo.DatasetView:
+    bad, good = report.words.bad, report.words.good
+    outcomes = {"all": [bad, good], "missed": [bad], "found": [good]}[outcome]
+    return slice_view(dataset, report.settings["field"], report.key, report.columns, terms, outcomes)
+
+
+def report_people(dataset: fo.Dataset, report: Report) -> tuple[Subjects, np.ndarray]:
+    """Those that a report counted, and which of them had the error."""
+    everyone = Subjects.of(Scope.whole(dataset), report.settings["field"], report.settings["person_labels"])
+    outcomes = everyone.values(outcome_attribute(report.key))
+    if not (counted := outcomes.notna().to_numpy()).any():
+        raise PearlOpsError(f"The people of report {report.key!r} are gone; run find_weaknesses again.")
+    return everyone.subset(counted), (outcomes[counted] == report.words.bad).to_numpy(bool)
 
 
 def save_slice_view(samples: SampleCollection, item: ReportSlice, outcome: str = "all", name: str | None = None) -> str:
@@ -50,28 +70,3 @@ def save_slice_view(samples: SampleCollection, item: ReportSlice, outcome: str =
     name = next(candidate for candidate in names if to_slug(candidate) not in taken)
     dataset.save_view(name, item.view(outcome), description=item.headline)
     return name
-
-
-def _slice_view(dataset: fo.Dataset, report: Report, item: ReportSlice, outcome: str) -> fo.DatasetView:
-    field = report.settings["gt_field"]
-    view = Scope(dataset, dataset, dataset).all_frames
-    keep = F(outcome_attribute(report.key)).is_in(["missed", "found"] if outcome == "all" else [outcome])
-    for term in item.terms:
-        column = report.columns[term.column]
-        if column.level == "box":
-            keep &= _predicate(term, column)
-        else:
-            view = view.match(_predicate(term, column))
-    return view.filter_labels(field, keep).to_patches(field)
-
-
-def _predicate(term: Condition, column: StoredColumn) -> fo.ViewExpression:
-    value = F(column.path)
-    # As literals, because the database reads text that starts with $ as a field.
-    if column.member is not None:
-        return value.filter(F() == F.literal(column.member)).length() > 0
-    if term.operator == "==":
-        return value == F.literal(term.value)
-    # The database sorts null and NaN below every number, so each side is bounded.
-    low, high = (-sys.float_info.max, term.value) if term.operator == "<" else (term.value, sys.float_info.max)
-    return (value >= low) & (value < high)

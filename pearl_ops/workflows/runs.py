@@ -9,7 +9,8 @@ import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 from fiftyone.core.runs import Run, RunConfig
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.workflows.locking import locked
+from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.files import check_version
 from pearl_ops.workflows.fields import own_fields
 
@@ -48,20 +49,43 @@ def save_run(
     dataset: fo.Dataset, key: str, step: str, fields: Iterable[str], settings: dict, results: dict | None = None
 ) -> None:
     """Create or update a run. It keeps the fields that it owned before."""
-    if dataset.has_run(key) and key not in list_runs(dataset, step):
-        raise PearlOpsError(f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run.")
-    earlier = dataset.get_run_info(key).config.fields if dataset.has_run(key) else []
-    config = StepRunConfig(
-        method=METHOD_PREFIX + step,
-        format_version=FORMAT_VERSION,
-        fields=sorted({*earlier, *fields}),
-        settings=json.loads(json.dumps(settings)),
-    )
-    dataset.register_run(key, config, overwrite=True, cleanup=False)
-    if results is not None:
-        dataset.save_run_results(key, dataset.init_run_results(key, content=results), cache=False)
+    with locked(dataset):
+        if dataset.has_run(key) and key not in list_runs(dataset, step):
+            raise PearlOpsError(f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run.")
+        earlier = dataset.get_run_info(key).config.fields if dataset.has_run(key) else []
+        config = StepRunConfig(
+            method=METHOD_PREFIX + step,
+            format_version=FORMAT_VERSION,
+            fields=sorted({*earlier, *fields}),
+            settings=json.loads(json.dumps(settings)),
+        )
+        dataset.register_run(key, config, overwrite=True, cleanup=False)
+        if results is not None:
+            dataset.save_run_results(key, dataset.init_run_results(key, content=results), cache=False)
 
 
 def load_results(dataset: fo.Dataset, key: str) -> dict[str, Any] | None:
     results = dataset.load_run_results(key, cache=False, load_view=False)
     return results.content if results is not None else None
+
+
+def list_complete(dataset: fo.Dataset, step: str) -> list[str]:
+    return [key for key, run in list_runs(dataset, step).items() if run.settings["is_complete"]]
+
+
+def load_complete(dataset: fo.Dataset, step: str, key: str | None, maker: str) -> tuple[str, dict[str, Any]]:
+    """The key and results of a finished run, by default the newest. ``maker`` is the function that makes one."""
+    if not (keys := list_complete(dataset, step)):
+        raise PearlOpsError(f"Dataset {dataset.name!r} has no {step} yet; make one with {maker}.")
+    if key is not None and key not in keys:
+        raise PearlOpsError(f"Dataset {dataset.name!r} has no {step} {key!r}; choose from {some(keys, 10)}.")
+    key = key or keys[-1]
+    if (content := load_results(dataset, key)) is None:
+        raise PearlOpsError(f"The {step} {key!r} was interrupted while it was saved; run {maker} again.")
+    return key, content
+
+
+def update_settings(dataset: fo.Dataset, key: str, **changes: Any) -> None:
+    config = dataset.get_run_info(key).config
+    config.settings |= json.loads(json.dumps(changes))
+    dataset.update_run_config(key, config)

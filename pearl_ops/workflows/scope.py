@@ -28,6 +28,10 @@ class Scope:
             )
         return cls(samples, samples._root_dataset, frames)
 
+    @classmethod
+    def whole(cls, dataset: fo.Dataset) -> "Scope":
+        return cls(dataset, dataset, cls(dataset, dataset, dataset).all_frames)
+
     @property
     def all_frames(self) -> SampleCollection:
         """The whole dataset's images."""

@@ -1,6 +1,6 @@
 """The people of a collection as crops: boxes in a field, or whole images."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import fiftyone as fo
@@ -13,6 +13,7 @@ from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import CropSource, Encoded
 from pearl_ops.workflows.boxes import crop_sources, read_attributes, read_frames, read_truth
+from pearl_ops.workflows.fields import value_path
 from pearl_ops.workflows.scope import Scope
 
 
@@ -54,32 +55,40 @@ class Subjects:
 
     def values(self, name: str) -> pd.Series:
         """One attribute of each: text, a number, a list of text, or ``None``. A label gives its text."""
+        return self.attributes([name])[name]
+
+    def attributes(self, names: Sequence[str]) -> pd.DataFrame:
         if self.field is not None:
-            return read_attributes(self.scope.frames, self.field, [name])[name].loc[self.table.index]
-        return self.sample_values(name)
+            return read_attributes(self.scope.frames, self.field, names).reindex(self.table.index)[list(names)]
+        return pd.DataFrame({name: self.sample_values(name) for name in names}, self.table.index)
 
     def sample_values(self, name: str) -> pd.Series:
         frames = self.scope.frames
         if (field := frames.get_field(name)) is None:
             return pd.Series([None] * len(self.table), self.table.index, dtype=object)
-        kind = getattr(field, "document_type", None)
-        path = name + {fo.Classification: ".label", fo.Classifications: ".classifications.label"}.get(kind, "")
-        ids, values = frames.values(["id", path])
-        return pd.Series(values, ids, dtype=object).loc[self.sample_ids].set_axis(self.table.index)
+        ids, values = frames.values(["id", value_path(name, field)])
+        return pd.Series(values, ids, dtype=object).reindex(self.sample_ids).set_axis(self.table.index)
 
     def visibility(self) -> np.ndarray:
         return pd.to_numeric(self.values("visibility"), errors="coerce").to_numpy(float)
 
     def groups(self) -> pd.Series:
         """The cluster of each: its track or identity, else its video, else its image."""
-        video = self.sample_values("video").map(lambda value: "" if value is None else f"video {value}")
-        groups = video.where(video != "", self.table["sample_id"])
-        for name in ("index", "track_id", "identity"):  # FiftyOne's own name for a track is index
-            values = self.values(name)
-            known = values.notna() & ~values.isin([-1, "-1"])
-            scoped = ("" if name == "identity" else video) + f" {name} " + values.map(str)
-            groups = groups.where(~known, scoped)
-        return groups
+        video = self._videos()
+        return self.tracks().fillna(video.where(video != "", self.table["sample_id"]))
+
+    def tracks(self) -> pd.Series:
+        """The track or identity of each, where it has one."""
+        names = "identity", "track_id", "index"  # FiftyOne's own name for a track is index
+        tracks = pd.Series([None] * len(self.table), self.table.index, dtype=object)
+        for name, values in self.attributes(names).items():
+            if (known := tracks.isna() & values.notna() & ~values.isin([-1, "-1"])).any():
+                scoped = ("" if name == "identity" else self._videos()) + f" {name} " + values.map(str)
+                tracks = tracks.where(~known, scoped)
+        return tracks
+
+    def _videos(self) -> pd.Series:
+        return self.sample_values("video").map(lambda value: "" if value is None else f"video {value}").astype(object)
 
 
 def default_field(scope: Scope, field: str | None) -> str | None:

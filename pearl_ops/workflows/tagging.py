@@ -21,9 +21,10 @@ from pearl_ops.tagging.checkpoint import ontology_for
 from pearl_ops.tagging.decisions import Tags
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.workflows import measuring, runs
-from pearl_ops.workflows.fields import attribute_path, check_free, declare
+from pearl_ops.workflows.fields import as_label, attribute_path, check_free, declare_values
+from pearl_ops.workflows.locking import locked
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import write_boxes, write_samples
+from pearl_ops.workflows.storage import write_attributes
 from pearl_ops.workflows.subjects import Subjects, default_field
 
 STEP = "tags"
@@ -128,7 +129,7 @@ def tag(
     if not is_scene:
         measured = measuring.pixel_properties(encoded, subjects.table.index)
         if field:
-            geometry = measuring.measure_geometry(scope, field, subjects.table, subjects.frames, person_labels)
+            geometry = measuring.measure_geometry(subjects, person_labels)
             measured = geometry.join(measured)
         measuring.store_measurements(dataset, field, subjects.sample_ids, measured)
     status = "partial" if result.is_partial else "complete"
@@ -165,30 +166,13 @@ def _spread(tags: Tags, rows: list[int], count: int) -> Tags:
 
 def _store(subjects: Subjects, ontology: Ontology, prefix: str, tags: dict[str, Tags]) -> None:
     dataset, field, columns = subjects.scope.dataset, subjects.field, {}
-    for name, dimension in ontology.dimensions.items():
-        description = f"Predicted by a model: {some(dimension.values, 12)}"
-        path, mark = attribute_path(field, prefix + name), {"step": STEP, "dimension": name}
-        if field is None:
-            kind = fo.Classifications if dimension.multi_label else fo.Classification
-            declare(dataset, path, fo.EmbeddedDocumentField, description, mark, embedded_doc_type=kind)
-            columns[path] = [_label(dimension, *pair) for pair in zip(*tags[name], strict=True)]
-            continue
-        for suffix, kind, values in zip(("", "_confidence"), (fo.StringField, fo.FloatField), tags[name], strict=True):
-            if dimension.multi_label:
-                declare(dataset, path + suffix, fo.ListField, description, mark, subfield=kind)
+    with locked(dataset):
+        for name, dimension in ontology.dimensions.items():
+            about = dimension.multi_label, f"Predicted by a model: {some(dimension.values, 12)}", {"step": STEP, "dimension": name}
+            declare_values(dataset, field, prefix + name, *about)
+            if field is None:
+                columns[prefix + name] = list(map(as_label, *tags[name]))
             else:
-                declare(dataset, path + suffix, kind, description, mark)
-            columns[prefix + name + suffix] = values
-    if field is None:
-        write_samples(dataset, subjects.sample_ids, columns)
-    else:
-        write_boxes(dataset, field, subjects.sample_ids, list(subjects.table.index), columns)
-
-
-def _label(dimension: Dimension, value: Any, confidence: Any) -> fo.Label | None:
-    if value is None:
-        return None
-    if not dimension.multi_label:
-        return fo.Classification(label=value, confidence=confidence)
-    pairs = zip_longest(value, confidence)
-    return fo.Classifications(classifications=[fo.Classification(label=one, confidence=score) for one, score in pairs])
+                declare_values(dataset, field, f"{prefix}{name}_confidence", *about, fo.FloatField)
+                columns[prefix + name], columns[f"{prefix}{name}_confidence"] = tags[name]
+    write_attributes(dataset, field, subjects.sample_ids, list(subjects.table.index), columns)

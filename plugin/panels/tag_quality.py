@@ -10,7 +10,8 @@ from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.quality import Diagnosis
 from pearl_ops.tagging.metrics import Estimate
-from pearl_ops.workflows.diagnosis import crops_view, load_diagnosis
+from pearl_ops.workflows.diagnosis import load_diagnosis
+from pearl_ops.workflows.slice_views import crops_view
 from pearl_ops.workflows.labels import Tagged, stored_ontology
 
 from ..operators.forms import split_list

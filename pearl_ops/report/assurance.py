@@ -1,0 +1,47 @@
+"""What a report's data could have revealed, and what a review made of a slice, in plain words."""
+
+from dataclasses import dataclass
+
+from pearl_ops.report.wording import Words
+from pearl_ops.slices.review import ReviewResult
+
+ASSUMED_ACCURACY = 0.75
+
+
+@dataclass(frozen=True)
+class Power:
+    accuracy: float
+    """Of one tag."""
+    basis: str
+    """``measured``, ``assumed``, or ``exact`` where no tags were searched."""
+    cases: list[dict]
+    """A slice's ``conditions``, its ``share`` of the people, and the least ``rate`` that 4 of 5 runs would report."""
+
+    def describe(self, words: Words) -> str:
+        basis = {
+            "measured": f"At the tags' measured balanced accuracy of {self.accuracy:.2f}",
+            "assumed": f"Assuming tags that are right {self.accuracy:.0%} of the time, as there are no labels here",
+            "exact": "Taking the attributes as exact",
+        }
+        cases = [
+            f"a slice of {case['conditions']} condition{'s' * (case['conditions'] > 1)} that holds {case['share']:.0%} "
+            + (f"if {case['rate']:.0%} of it is {words.bad}" if case["rate"] else "at no rate")
+            for case in self.cases
+        ]
+        return f"{basis[self.basis]}, 4 of 5 runs on this many {words.noun} would reveal {'; '.join(cases)}."
+
+
+def describe_review(result: ReviewResult, words: Words) -> str:
+    if not result.reviewed:
+        return f"Nobody is reviewed yet. The first verdict comes after {result.more_needed:,} reviews."
+    verdicts = {
+        "confirmed": "Confirmed: the slice is weak.",
+        "refuted": "Refuted: the slice is less weak than its tags suggest, and may not be weak at all.",
+        "undecided": f"Undecided: about {result.more_needed:,} more reviews are needed."
+        if result.more_needed
+        else "Undecided, and only more data can settle it.",
+    }
+    return (
+        f"{verdicts[result.verdict]} Corrected by {result.reviewed:,} reviews, {result.rate:.0%} are {words.bad} "
+        f"(95% interval {result.interval[0]:.0%}–{result.interval[1]:.0%}), against {result.expected_rate:.0%} expected."
+    )

@@ -1,0 +1,28 @@
+"""A report as one HTML page, with its pictures inside it."""
+
+import base64
+import io
+
+import jinja2
+from PIL import Image, ImageOps
+
+from pearl_ops.report.data import Report
+from pearl_ops.vision.encoder import CropSource, load_crops
+
+GAPS_SHOWN = 15
+
+
+def data_uri(crop: Image.Image, size_wh: tuple[int, int]) -> str:
+    stream = io.BytesIO()
+    ImageOps.contain(crop, size_wh).save(stream, "JPEG", quality=85)
+    return "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()
+
+
+def as_html(report: Report, crops: bool = True) -> str:
+    def pictures(examples: list[dict]) -> list[str]:
+        sources = [CropSource(item["path"], tuple(item["box"])) for item in examples if crops]
+        return [data_uri(crop, (200, 160)) for crop in load_crops(sources) if not isinstance(crop, str)]
+
+    environment = jinja2.Environment(loader=jinja2.PackageLoader("pearl_ops", "report"), autoescape=True)
+    tags = [name for name, column in report.columns.items() if column.is_tag]
+    return environment.get_template("report.html").render(report=report, pictures=pictures, tags=tags, shown=GAPS_SHOWN)

@@ -1,0 +1,75 @@
+"""What a report needs in order to be signed: the tags' quality, its power, examples and its provenance."""
+
+from importlib.metadata import version
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+
+import pearl_ops
+from pearl_ops import defaults
+from pearl_ops.report.assurance import ASSUMED_ACCURACY, Power
+from pearl_ops.slices.power import smallest_weakness
+from pearl_ops.slices.results import Findings
+from pearl_ops.tagging.metrics import Labelled, score_tags
+from pearl_ops.workflows import runs
+from pearl_ops.workflows.columns import Columns
+from pearl_ops.workflows.fields import attribute_path
+from pearl_ops.workflows.labels import read_labels
+from pearl_ops.workflows.subjects import Subjects
+
+POWER_CASES = ((1, 0.2), (1, 0.05), (2, 0.05))
+EXAMPLES = 8
+MIN_SCORED = 30
+
+
+def tag_quality(subjects: Subjects, columns: Columns, groups: list) -> dict[str, dict[str, Any]]:
+    labelled = {}
+    for name, values in columns.choices.items():
+        dimension = columns.dimensions[name].name
+        paths = [attribute_path(subjects.field, prefix + dimension) for prefix in (defaults.LABEL_PREFIX, defaults.REVIEW_PREFIX)]
+        if any(map(subjects.scope.frames.has_field, paths)):
+            labelled[name] = Labelled(values, read_labels(subjects, dimension, None), columns.table[name].tolist())
+    scores = score_tags(labelled, groups) if labelled else None
+    return {
+        name: {"balanced_accuracy": list(item.balanced_accuracy), "scored": item.scored}
+        for name, item in (scores.dimensions if scores else {}).items()
+    }
+
+
+def power(found: Findings, has_tags: bool, quality: dict[str, dict[str, Any]], min_size: int) -> Power:
+    measured = [item["balanced_accuracy"][0] for item in quality.values() if item["scored"] >= MIN_SCORED]
+    accuracy, basis = (ASSUMED_ACCURACY, "assumed") if has_tags else (1.0, "exact")
+    if has_tags and measured:
+        accuracy, basis = float(np.mean(measured)), "measured"
+    cases = [
+        {"conditions": count, "share": share, "rate": smallest_weakness(found, count, share, accuracy, min_size)}
+        for count, share in POWER_CASES
+    ]
+    return Power(accuracy, basis, cases)
+
+
+def examples(subjects: Subjects, rows: np.ndarray) -> list[dict[str, Any]]:
+    chosen = np.zeros(len(rows), bool)
+    chosen[np.random.default_rng(0).permutation(np.flatnonzero(rows))[:EXAMPLES]] = True
+    return [{"path": path, "box": list(box)} for path, box in subjects.subset(chosen).sources()]
+
+
+def provenance(subjects: Subjects, pred_field: str) -> dict[str, Any]:
+    dataset = subjects.scope.dataset
+    predictions = runs.list_runs(dataset, "predictions").get(runs.run_key("predictions", pred_field))
+    names = "model", "revision", "scoring", "precision", "abstain", "status"
+    taggings = {
+        key: {name: run.settings[name] for name in names}
+        for key, run in runs.list_runs(dataset, "tags").items()
+        if subjects.field is None or run.settings["field"] in (subjects.field, None)
+    }
+    versions = {name: version(name) for name in ("fiftyone", "numpy", "scipy", "scikit-learn", "torch", "transformers")}
+    stages = [str(stage) for stage in subjects.scope.samples.view()._all_stages]
+    return {
+        "pearl_ops": pearl_ops.__version__,
+        **versions,
+        "view": [shorten(stage, 300) for stage in stages],
+        "predictions": predictions and predictions.settings["origins"],
+        "tags": taggings,
+    }

@@ -1,0 +1,127 @@
+"""Look at a stored report's people along any dimension. Nothing here is corrected for how much was looked at."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise, product
+
+import fiftyone as fo
+import numpy as np
+import pandas as pd
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.report.data import Report
+from pearl_ops.report.wording import ERROR_WORDS, describe
+from pearl_ops.slices.conditions import Condition, encode_column, is_continuous, rows_meeting
+from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
+from pearl_ops.slices.statistics import cluster_correlation, rate_interval
+from pearl_ops.workflows.columns import read_columns
+from pearl_ops.workflows.outcomes import Question, find_outcomes
+from pearl_ops.workflows.population import as_names, cuts_for, groups_of
+from pearl_ops.workflows.reports import load_report, report_people, report_view
+
+EXPLORATORY = (
+    "Exploratory: these rates are not corrected for size, occlusion or the number of slices looked at, "
+    "so some will stand out by chance."
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    labels: tuple[str, ...]
+    terms: tuple[Condition, ...]
+    size: int
+    misses: int
+    interval: tuple[float, float]
+
+    @property
+    def miss_rate(self) -> float:
+        return self.misses / self.size if self.size else math.nan
+
+
+@dataclass(frozen=True)
+class Exploration:
+    dataset: fo.Dataset
+    report: Report
+    description: str
+    by: list[str]
+    overall: Cell
+    cells: list[Cell]
+    """One for each value, or each pair of values, of ``by``."""
+
+    def view(self, cell: Cell | None = None) -> fo.DatasetView:
+        return report_view(self.dataset, self.report, (cell or self.overall).terms, "all")
+
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = [(*cell.labels, cell.size, cell.misses, cell.miss_rate, *cell.interval) for cell in self.cells]
+        return pd.DataFrame(rows, columns=[*self.by, "size", "misses", "miss_rate", "low", "high"])
+
+    @property
+    def headline(self) -> str:
+        cell, bad = self.overall, self.report.words.bad
+        rate = f"{cell.miss_rate:.0%} (95% interval {cell.interval[0]:.0%}–{cell.interval[1]:.0%})"
+        return f"{self.description}: " + (f"{cell.misses:,} of {cell.size:,} {bad}, {rate}." if cell.size else "none.")
+
+    def __str__(self) -> str:
+        table = self.table.to_string(index=False, float_format="{:.3f}".format, na_rep="") * bool(self.by)
+        return "\n".join(filter(None, [self.report.staleness, self.headline, table, EXPLORATORY]))
+
+
+def explore(
+    samples: SampleCollection,
+    by: str | Sequence[str] = (),
+    where: SliceLike = None,
+    *,
+    iou: float | None = None,
+    confidence: float | None = None,
+    key: str | None = None,
+) -> Exploration:
+    """The miss rate along one dimension or two, or of a slice that you type, among a stored report's people.
+
+    Args:
+        where: such as ``"age = child and height < 50"``.
+        iou, confidence: match again at these, in place of the report's.
+        key: the report. By default the newest.
+    """
+    dataset, report = samples._root_dataset, load_report(samples, key)
+    subjects, errors = report_people(dataset, report)
+    thresholds = {name: value for name, value in {"iou": iou, "confidence": confidence}.items() if value is not None}
+    if not thresholds.items() <= report.settings.items():
+        if report.words != ERROR_WORDS["missed"]:
+            raise PearlOpsError("Other thresholds change who this report counts; run find_weaknesses with them.")
+        question = Question(**{item.name: report.settings[item.name] for item in fields(Question)})
+        again = find_outcomes(subjects.scope, replace(question, **thresholds))  # type: ignore[arg-type]
+        errors = subjects.table.index.isin(again.subjects.table.index[again.errors])
+    columns = read_columns(subjects, report.columns)
+    table, terms = columns.table, parse_slice(where, columns.table, columns.choices)
+    by = list(dict.fromkeys(column_named(name, table) for name in as_names(by) or []))
+    if len(by) > 2:
+        raise PearlOpsError(f"{len(by)} dimensions were given; explore one or two, and fix the others with where.")
+    groups = pd.factorize(groups_of(subjects, report.settings["group_by"]))[0]
+    correlation, kept = cluster_correlation(errors - errors.mean(), groups), rows_meeting(table, terms)
+
+    def cell(*bins: tuple[str, tuple[Condition, ...], np.ndarray]) -> Cell:
+        rows = np.logical_and.reduce([kept, *(own for _, _, own in bins)])
+        interval = rate_interval(errors[rows], groups[rows], correlation) if rows.any() else (0.0, 1.0)
+        own_terms = terms + tuple(term for _, conditions, _ in bins for term in conditions)
+        return Cell(tuple(label for label, _, _ in bins), own_terms, int(rows.sum()), int(errors[rows].sum()), interval)
+
+    axes = [[(label, own, rows_meeting(table, own)) for label, own in _bins(table, name).items()] for name in by]
+    cells = [cell(*bins) for bins in product(*axes)] if by else []
+    return Exploration(dataset, report, describe(terms, columns.tagged, report.words.noun), by, cell(), cells)
+
+
+def _bins(table: pd.DataFrame, name: str) -> dict[str, tuple[Condition, ...]]:
+    values, cuts = table[name], cuts_for(table).get(name)
+    if cuts is None and not is_continuous(values):
+        known = values.dropna().unique().tolist()
+        known += [False] * (known == [True] and values.isna().any())
+        return {str(value): (Condition(name, "==", value),) for value in sorted(known, key=str if values.dtype != float else None)}
+    edges = sorted({condition.value for condition in encode_column(name, values, 1, cuts).conditions})
+    if not edges:
+        return {"all": ()}
+    between = {f"{low:g} to {high:g}": (Condition(name, ">=", low), Condition(name, "<", high)) for low, high in pairwise(edges)}
+    first, last = Condition(name, "<", edges[0]), Condition(name, ">=", edges[-1])
+    return {f"under {edges[0]:g}": (first,), **between, f"{edges[-1]:g} or more": (last,)}

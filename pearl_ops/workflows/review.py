@@ -1,0 +1,236 @@
+"""Confirm a slice by reviewing a sample of tags."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import fiftyone as fo
+import numpy as np
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops import defaults
+from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.report.assurance import describe_review
+from pearl_ops.report.data import Report, ReportSlice
+from pearl_ops.report.wording import describe
+from pearl_ops.slices.baseline import design_matrix, expected_rates
+from pearl_ops.slices.conditions import Condition, rows_meeting
+from pearl_ops.slices.inputs import as_groups
+from pearl_ops.slices.parsing import SliceLike, parse_slice
+from pearl_ops.slices.review import Plan, ReviewResult, estimate, plan_review
+from pearl_ops.vision.crops import WHOLE_IMAGE
+from pearl_ops.vision.encoder import CropSource
+from pearl_ops.workflows import reports, runs
+from pearl_ops.workflows.columns import Columns, read_columns
+from pearl_ops.workflows.fields import as_label, attribute_path, check_free, declare_values
+from pearl_ops.workflows.locking import locked
+from pearl_ops.workflows.population import groups_of, with_sideways
+from pearl_ops.workflows.reports import REVIEW_STEP
+from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.storage import write_attributes
+from pearl_ops.workflows.subjects import Subjects
+
+PAGE_SIZE = 20
+UNSURE = defaults.NOT_OBSERVABLE
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A dimension that the reviewer is asked about."""
+
+    name: str
+    values: list[str]
+    multi_label: bool
+    field: str | None
+    """The boxes that hold it, or ``None`` for the images."""
+    wanted: list[str]
+    """The values that put a person in the slice."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """One person to review. It does not say whether the detector found them."""
+
+    id: str
+    sample_id: str
+    path: str
+    box: list[float]
+    tags: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Review:
+    dataset: fo.Dataset
+    report: Report
+    key: str
+    description: str
+    asked: list[Asked]
+    queue: list[Item]
+    plan: Plan
+    budget: int
+
+    @classmethod
+    def load(cls, report: Report, dataset: fo.Dataset, key: str) -> "Review":
+        if not dataset.has_run(key) or (stored := runs.load_results(dataset, key)) is None:
+            raise PearlOpsError("This review is no longer stored; start it again, which keeps the reviewed values.")
+        asked, queue = [Asked(**item) for item in stored["asked"]], [Item(**item) for item in stored["queue"]]
+        return cls(dataset, report, key, stored["description"], asked, queue, Plan(**stored["plan"]), stored["budget"])
+
+    def page(self, size: int = PAGE_SIZE) -> list[Item]:
+        """The next people without an answer. Each one's ``tags`` hold any value that was reviewed before."""
+        pending = [
+            replace(item, tags=item.tags | {name: value for name, value in known.items() if value is not None})
+            for item, known in zip(self.queue, self._answers(), strict=True)
+            if known is not None and None in known.values()
+        ]
+        return pending[:size]
+
+    def sources(self, item: Item) -> list[CropSource]:
+        """What to look at: the crop, the whole image, or both."""
+        boxes = dict.fromkeys(tuple(item.box) if asked.field else WHOLE_IMAGE for asked in self.asked)
+        return [CropSource(item.path, box) for box in boxes]
+
+    def answer(self, answers: Mapping[str, Mapping[str, Any]]) -> ReviewResult:
+        """Store the true values, as ``{item.id: {dimension: value}}``. Pass ``item.tags`` where they are right."""
+        items, names = {item.id: item for item in self.queue}, [asked.name for asked in self.asked]
+        for item_id, given in answers.items():
+            if item_id not in items or set(given) != set(names):
+                raise PearlOpsError(f"Give {some(names)} for each id from this review's pages; {item_id!r} has {some(given)}.")
+        values = {asked.name: [check_answer(asked, given[asked.name]) for given in answers.values()] for asked in self.asked}
+        with locked(self.dataset):
+            for asked in self.asked:
+                _store(self.dataset, asked, [items[item_id] for item_id in answers], values[asked.name])
+            result = self.result()
+            runs.update_settings(self.dataset, self.key, result=asdict(result))
+        self.dataset.reload()
+        return result
+
+    def result(self) -> ReviewResult:
+        """From the start of the queue up to the first person without an answer."""
+        is_member = []
+        for known in self._answers():
+            if known is not None and None in known.values():
+                break
+            is_member.append(np.nan if known is None else _membership(self.asked, known))
+        return estimate(self.plan, np.array(is_member, float), self.budget)
+
+    def __str__(self) -> str:
+        return f"{self.description}\n{describe_review(self.result(), self.report.words)}"
+
+    def _answers(self) -> list[dict[str, Any] | None]:
+        """``None`` for someone who has been deleted since."""
+        frames = Scope.whole(self.dataset).frames.select(list({item.sample_id for item in self.queue}))
+        scope, columns = Scope(frames, self.dataset, frames), {}
+        for asked in self.asked:
+            values = Subjects.of(scope, asked.field, self.report.settings["person_labels"]).values(defaults.REVIEW_PREFIX + asked.name)
+            columns[asked.name] = [values.get(item.id if asked.field else item.sample_id, False) for item in self.queue]
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return [None if False in row.values() else row for row in rows]
+
+
+def review(
+    samples: SampleCollection,
+    which: int | ReportSlice | SliceLike = None,
+    *,
+    key: str | None = None,
+    budget: int = defaults.REVIEW_BUDGET,
+) -> Review:
+    """Start or resume the review of a slice: take ``page()``, give ``answer(...)``, and read ``result()``.
+
+    Args:
+        which: a slice of the report, its rank from 1, or one that you type. By default the first that has a tag.
+        key: the report. By default the newest.
+        budget: for a new review, a verdict is tried after each this many people.
+    """
+    dataset, report = samples._root_dataset, reports.load_report(samples, key)
+    if budget < 1:
+        raise PearlOpsError(f"budget is {budget}, but it must be at least 1.")
+    if report.out_of_date:
+        raise PearlOpsError(report.staleness)
+    subjects, errors = reports.report_people(dataset, report)
+    columns = read_columns(subjects, report.columns)
+    if which is None:
+        which = next((item for item in report.slices if is_reviewable(report, item)), 1)
+    if isinstance(which, int):
+        if not 1 <= which <= len(report.slices):
+            raise PearlOpsError(f"Report {report.key!r} has {len(report.slices)} slices; give a rank among them, or type one.")
+        which = report.slices[which - 1]
+    table = columns.table
+    terms = which.terms if isinstance(which, ReportSlice) else parse_slice(which, table, columns.choices)
+    tagged = [term for term in terms if term.column in columns.dimensions]
+    if not tagged or any(term.value is False for term in tagged):
+        raise PearlOpsError("This slice asks for no person's tag, so there is nothing to review; choose one that does.")
+    run = reports.review_key(dataset, report.key, runs.load_results(dataset, report.key) or {}, terms)
+    if dataset.has_run(run) and runs.load_results(dataset, run):
+        return Review.load(report, dataset, run)
+
+    asked, tags = _questions(subjects, columns, tagged)
+    paths = [attribute_path(item.field, defaults.REVIEW_PREFIX + item.name) for item in asked]
+    check_free(subjects.scope.frames, REVIEW_STEP, paths, "rename it, since reviews are stored under that name")
+    covariates = with_sideways(table).filter(report.settings["adjust_for"])
+    expected = expected_rates(design_matrix(covariates), errors, np.ones(len(errors)))
+    groups = as_groups(groups_of(subjects, report.settings["group_by"]).to_frame())
+    # Conditions that no model predicted are exact, so only those who meet them can be in the slice.
+    if not (rows := rows_meeting(table, [term for term in terms if term not in tagged])).any():
+        raise PearlOpsError("Nobody meets this slice's other conditions; widen it.")
+    meets = np.column_stack([term.holds(table[term.column]) for term in tagged])
+    plan = plan_review(meets[rows], errors[rows], expected[rows], groups[rows], seed=0)
+    queued = replace(subjects, table=subjects.table[rows].iloc[plan.rows])
+    queue = [
+        Item(item_id, sample_id, path, list(box), {item.name: _shown(item, tags[item.name][item_id]) for item in asked})
+        for item_id, sample_id, (path, box) in zip(queued.table.index, queued.sample_ids, queued.sources(), strict=True)
+    ]
+    stored = {"asked": list(map(asdict, asked)), "queue": list(map(asdict, queue)), "plan": asdict(plan)}
+    description = describe(terms, columns.tagged, report.words.noun)
+    # The run owns no fields: reviewed values are the user's work, and outlive it.
+    runs.save_run(dataset, run, REVIEW_STEP, [], {"result": None}, stored | {"description": description, "budget": budget})
+    return Review.load(report, dataset, run)
+
+
+def is_reviewable(report: Report, item: ReportSlice) -> bool:
+    columns = [report.columns[term.column] for term in item.terms]
+    return any(column.is_tag and ".detections." not in column.path for column in columns)
+
+
+def check_answer(asked: Asked, given: Any) -> Any:
+    """The value as the ontology spells it, or for a multi-label dimension a list of them."""
+    spellings = {value.casefold(): value for value in (*asked.values, UNSURE, defaults.NOT_APPLICABLE)}
+    values = list(given) if asked.multi_label and isinstance(given, list | tuple) else [given]
+    if wrong := [value for value in values if str(value).strip().casefold() not in spellings]:
+        raise PearlOpsError(f"{wrong[0]!r} is no value of {asked.name!r}; choose from {some(spellings.values(), 20)}.")
+    values = [spellings[str(value).strip().casefold()] for value in values]
+    return values if asked.multi_label else values[0]
+
+
+def _questions(subjects: Subjects, columns: Columns, terms: list[Condition]) -> tuple[list[Asked], dict[str, Any]]:
+    asked: dict[str, Asked] = {}
+    tags = {}
+    for term in terms:
+        dimension, column = columns.dimensions[term.column], columns.stored[term.column]
+        field = subjects.field if column.level == "box" else None
+        asked.setdefault(dimension.name, Asked(dimension.name, dimension.values, dimension.multi_label, field, []))
+        asked[dimension.name].wanted.append(column.member or term.value)
+        tags[dimension.name] = subjects.values(column.path) if field else subjects.sample_values(column.path)
+    return list(asked.values()), tags
+
+
+def _shown(asked: Asked, tag: Any) -> Any:
+    return check_answer(asked, UNSURE if tag is None else tag)
+
+
+def _membership(questions: list[Asked], known: Mapping[str, Any]) -> float:
+    is_member = 1.0
+    for asked in questions:
+        held = known[asked.name] if asked.multi_label else [known[asked.name]]
+        if UNSURE in held:
+            is_member = np.nan
+        elif not set(asked.wanted) <= set(held):
+            return 0.0
+    return is_member
+
+
+def _store(dataset: fo.Dataset, asked: Asked, items: list[Item], values: list) -> None:
+    name = defaults.REVIEW_PREFIX + asked.name
+    declare_values(dataset, asked.field, name, asked.multi_label, "A reviewer's value", {"step": REVIEW_STEP})
+    column = values if asked.field else [as_label(value) for value in values]
+    write_attributes(dataset, asked.field, [item.sample_id for item in items], [item.id for item in items], {name: column})
