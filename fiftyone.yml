@@ -19,8 +19,15 @@ operators:
   - evaluate_tags
   - calibrate
   - train
+  - compare_detectors
+  - check
+  - coverage
 panels:
   - weak_slices
+  - review
+  - explore
+  - coverage_map
+  - compare
   - tag_quality
   - training
   - label_distribution

@@ -11,12 +11,11 @@ if find_spec("pearl_ops") is None:
 
 
 def register(plugin: Any) -> None:
-    from .operators import data, findings, tags, training
-    from .panels.label_distribution import LabelDistribution
-    from .panels.tag_quality import TagQuality
+    from .operators import assurance, data, findings, tags, training
+    from .panels import compare, coverage, explore, label_distribution, review, tag_quality, weak_slices
     from .panels.training import Training
-    from .panels.weak_slices import WeakSlices
 
-    operators = [operator for module in (data, tags, training, findings) for operator in module.OPERATORS]
-    for operator in (*operators, WeakSlices, TagQuality, Training, LabelDistribution):
+    operators = [operator for module in (data, tags, training, findings, assurance) for operator in module.OPERATORS]
+    on_findings = weak_slices.WeakSlices, review.ReviewPanel, explore.Explore, coverage.CoveragePanel, compare.Compare
+    for operator in (*operators, *on_findings, tag_quality.TagQuality, Training, label_distribution.LabelDistribution):
         plugin.register(operator)

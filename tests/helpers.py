@@ -1,6 +1,7 @@
 """Small files and datasets for the tests."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -114,3 +115,42 @@ def planted_dataset(is_weak, images=150, path="/absent/{}.jpg"):
                 predictions.append({"bounding_box": box, "confidence": 0.9})
         frames.append((truth, predictions, fields))
     return make_dataset(frames, path)
+
+
+def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85):
+    """Red shirts are missed 60% of the time and blue ones 8%. Gives the dataset, and each box's true shirt by id.
+
+    The tags are stored as tagging stores them, but are drawn at random with the given accuracy.
+    """
+    from pearl_ops import load_ontology
+    from pearl_ops.tagging.decisions import Tags
+    from pearl_ops.workflows import runs, tagging
+    from pearl_ops.workflows.scope import Scope
+    from pearl_ops.workflows.subjects import Subjects
+
+    rng, frames = np.random.default_rng(0), []
+    shirts = rng.choice(["red", "blue"], (images, 4), p=[0.3, 0.7])
+    for number, row in enumerate(shirts):
+        truth = [{"bounding_box": [0.25 * position, 0, 0.25, 1]} for position in range(4)]
+        found = [
+            box | {"confidence": 0.9}
+            for box, shirt in zip(truth, row, strict=True)
+            if rng.random() > (0.6 if shirt == "red" else 0.08)
+        ]
+        frames.append((truth, found, {"timeofday": "day" if number > 2 else "night"}))
+        if Path(path).parent.exists():
+            Image.fromarray(np.hstack([figure(shirt) for shirt in row])).save(path.format(number))
+    dataset, ontology = make_dataset(frames, path, (256, 128)), load_ontology(SHIRTS).select(["shirt"])
+    subjects, shirts = Subjects.of(Scope.of(dataset), "ground_truth"), shirts.ravel().tolist()
+    tags = [shirt if rng.random() < accuracy else {"red": "blue", "blue": "red"}[shirt] for shirt in shirts]
+    settings = dict.fromkeys(["model", "revision", "scoring", "precision", "abstain", "person_labels"])
+    settings |= {
+        "field": "ground_truth",
+        "prefix": "tag_",
+        "status": "complete",
+        "ontology": json.dumps(ontology.to_dict()),
+    }
+    runs.save_run(dataset, "tags", "tags", [], settings)
+    tagging._store(subjects, ontology, "tag_", {"shirt": Tags(tags, [0.9] * len(tags))})
+    dataset.reload()
+    return dataset, dict(zip(subjects.table.index, shirts, strict=True))

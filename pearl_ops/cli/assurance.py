@@ -34,7 +34,9 @@ def review(which: str | None, export: Path | None, answers: Path | None, **optio
 @click.command()
 @shared.on_dataset
 @shared.people_field
-@click.option("--require", "required", multiple=True, callback=shared.or_none, help="Such as 'age = child'. Repeatable.")
+@click.option(
+    "--require", "required", multiple=True, callback=shared.or_none, help="Such as 'age = child'. Repeatable."
+)
 @shared.min_size
 @click.option("--table", nargs=2, help="Also print the counts of these two dimensions.")
 def coverage(table: tuple[str, str] | None, **options: Any) -> None:

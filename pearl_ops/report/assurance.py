@@ -43,5 +43,6 @@ def describe_review(result: ReviewResult, words: Words) -> str:
     }
     return (
         f"{verdicts[result.verdict]} Corrected by {result.reviewed:,} reviews, {result.rate:.0%} are {words.bad} "
-        f"(95% interval {result.interval[0]:.0%}–{result.interval[1]:.0%}), against {result.expected_rate:.0%} expected."
+        f"(95% interval {result.interval[0]:.0%}–{result.interval[1]:.0%}), "
+        f"against {result.expected_rate:.0%} expected."
     )

@@ -59,7 +59,9 @@ class Coverage:
         for name in (rows, columns):
             check_choice("dimension", name, self.dimensions)
         sides = [[at for at, value in enumerate(self.values) if value.column == name] for name in (rows, columns)]
-        table = pd.DataFrame(np.array(self.counts)[np.ix_(*sides)], *([self.values[at].value for at in s] for s in sides))
+        table = pd.DataFrame(
+            np.array(self.counts)[np.ix_(*sides)], *([self.values[at].value for at in s] for s in sides)
+        )
         return table.where(table != IMPOSSIBLE)
 
     @property
@@ -79,4 +81,5 @@ class Coverage:
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> "Coverage":
         values = [Condition(**value) for value in content["values"]]
-        return cls(**content | {"values": values, "required": [Combination(**item) for item in content["required"]]})
+        required = [Combination(**item) for item in content["required"]]
+        return cls(values, content["counts"], content["min_size"], content["tagged"], required)

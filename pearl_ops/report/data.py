@@ -11,9 +11,9 @@ from pearl_ops.files import check_version
 from pearl_ops.report.assurance import Power, describe_review
 from pearl_ops.report.coverage import Coverage
 from pearl_ops.report.wording import Words
-from pearl_ops.slices.review import ReviewResult
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.results import Slice
+from pearl_ops.slices.review import ReviewResult
 
 FORMAT_VERSION = 1
 OUTCOMES = ("all", "missed", "found")
@@ -66,7 +66,8 @@ class ReportSlice(Slice):
         p = "< 1e-99" if self.p_adjusted < 1e-99 else f"= {self.p_adjusted:.1g}"
         return (
             f"{self.misses:,} of {self.size:,} {self.words.noun} (95% interval {self.interval[0]:.0%}–{self.interval[1]:.0%}); "
-            f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}; adjusted p {p}{shared}"
+            f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}; "
+            f"adjusted p {p}{shared}"
         )
 
     @property
@@ -102,7 +103,7 @@ class Report:
     power: Power
     coverage: Coverage
     tag_quality: dict[str, dict[str, Any]]
-    """For each tagged dimension with labels, its ``balanced_accuracy`` with an interval, and how many were ``scored``."""
+    """For each tag with labels, its ``balanced_accuracy`` with an interval, and how many were ``scored``."""
     _find_changes: Callable[[], list[str]] = field(default=list, repr=False, compare=False)
 
     @cached_property
@@ -137,14 +138,19 @@ class Report:
             return f"{count} weak slice{'s' * (count > 1)} among {self.slices_tested:,} searched."
         if self.people < 2 * self.settings["min_size"]:
             return f"Nothing found, but a slice needs {self.settings['min_size']}, so this is too little data."
-        return f"Nothing found: none of {self.slices_tested:,} slices is {self.words.bad} more often than chance explains."
+        return (
+            f"Nothing found: none of {self.slices_tested:,} slices is {self.words.bad} more often than chance explains."
+        )
 
     @property
     def caveats(self) -> list[str]:
         return self.notes + [PERCEIVED] * any(column.is_tag for column in self.columns.values())
 
     def __str__(self) -> str:
-        ranked = [f"{rank:>2}. {item.headline}\n    {item.details}" + f"\n    {item.reviewed}" * bool(item.review) for rank, item in enumerate(self.slices, 1)]
+        ranked = [
+            f"{rank:>2}. {item.headline}\n    {item.details}" + f"\n    {item.reviewed}" * bool(item.review)
+            for rank, item in enumerate(self.slices, 1)
+        ]
         notes = [f"Note: {note}" for note in self.caveats]
         return "\n".join(filter(None, [self.staleness, self.headline, self.verdict, *ranked, self.sensitivity, *notes]))
 

@@ -1,7 +1,6 @@
 """Slices in plain words."""
 
 from collections.abc import Collection, Sequence
-
 from typing import NamedTuple
 
 from pearl_ops.slices.conditions import Condition

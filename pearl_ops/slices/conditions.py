@@ -28,7 +28,9 @@ class Condition:
 
     def holds(self, values: pd.Series) -> np.ndarray:
         if self.value is False:  # what is not marked, as a list's members are marked only where they are present
-            return ~values.isin([True]).to_numpy() if not values.isin([False]).any() else values.isin([False]).to_numpy()
+            return (
+                ~values.isin([True]).to_numpy() if not values.isin([False]).any() else values.isin([False]).to_numpy()
+            )
         if self.operator == "==":
             return values.isin([self.value]).to_numpy()
         numbers = values.to_numpy(float, na_value=np.nan)

@@ -28,6 +28,12 @@ def parse_slice(given: SliceLike, table: pd.DataFrame, choices: Mapping[str, Seq
     return tuple(_condition(name, operator, value, table, choices) for name, operator, value in typed)
 
 
+def as_text(given: SliceLike) -> str:
+    if not isinstance(given, Mapping):
+        return given or "everyone"
+    return " and ".join(f"{name} {'= ' * (str(value)[:1] not in '<>≤≥')}{value}" for name, value in given.items())
+
+
 def column_named(name: str, table: pd.DataFrame) -> str:
     if name in table:
         return name

@@ -27,7 +27,10 @@ def tag_quality(subjects: Subjects, columns: Columns, groups: list) -> dict[str,
     labelled = {}
     for name, values in columns.choices.items():
         dimension = columns.dimensions[name].name
-        paths = [attribute_path(subjects.field, prefix + dimension) for prefix in (defaults.LABEL_PREFIX, defaults.REVIEW_PREFIX)]
+        paths = [
+            attribute_path(subjects.field, prefix + dimension)
+            for prefix in (defaults.LABEL_PREFIX, defaults.REVIEW_PREFIX)
+        ]
         if any(map(subjects.scope.frames.has_field, paths)):
             labelled[name] = Labelled(values, read_labels(subjects, dimension, None), columns.table[name].tolist())
     scores = score_tags(labelled, groups) if labelled else None

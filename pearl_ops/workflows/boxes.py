@@ -33,7 +33,8 @@ def read_attributes(frames: SampleCollection, field: str, names: Iterable[str]) 
     columns: dict[str, list] = {name: [] for name in names}
     # One pass with a cursor: values() holds a million boxes several times over.
     pipeline = [{"$project": box_projection(field, ["_id", *columns])}]
-    owners, ids = [], []
+    owners: list[str] = []
+    ids: list[str] = []
     for sample in frames._aggregate(pipeline=pipeline):
         if sample["c0"]:
             ids += map(str, sample["c0"])

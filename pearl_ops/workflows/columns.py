@@ -7,20 +7,19 @@ from typing import Any
 
 import fiftyone as fo
 import pandas as pd
-
 from fiftyone.core.collections import SampleCollection
+
 from pearl_ops import defaults
-from pearl_ops.ontology.model import Dimension
-from pearl_ops.report.wording import PERSON
-from pearl_ops.workflows import runs
-from pearl_ops.workflows.labels import stored_ontology
 from pearl_ops.errors import some
 from pearl_ops.matching.roles import IGNORE_FLAGS
+from pearl_ops.ontology.model import Dimension
 from pearl_ops.readers.paths import SPLIT_WORDS
 from pearl_ops.report.data import StoredColumn
+from pearl_ops.report.wording import PERSON
 from pearl_ops.slices.conditions import MAX_VALUES
-from pearl_ops.workflows.boxes import read_attributes
+from pearl_ops.workflows import runs
 from pearl_ops.workflows.fields import own_fields, value_path
+from pearl_ops.workflows.labels import stored_ontology
 from pearl_ops.workflows.subjects import Subjects
 
 NUMBERS = (fo.IntField, fo.FloatField)
@@ -46,7 +45,6 @@ class Columns:
         names = (name, stored.path, f"{stored.level} {stored.path}")
         name = next(candidate for candidate in names if candidate not in self.stored)
         self.table[name], self.stored[name] = values, stored
-
 
     @property
     def tagged(self) -> list[str]:
@@ -113,7 +111,9 @@ def read_columns(subjects: Subjects, stored: Mapping[str, StoredColumn]) -> Colu
 
 def undeclared_attributes(frames: SampleCollection, field: str) -> dict[str, Any]:
     """FiftyOne's own search for them reads every value, so it is run only where some box has one."""
-    known = [item.db_field or name for name, item in frames.get_field(f"{field}.detections").field.get_field_schema().items()]
+    known = [
+        item.db_field or name for name, item in frames.get_field(f"{field}.detections").field.get_field_schema().items()
+    ]
     names = {"$map": {"input": {"$objectToArray": "$$box"}, "in": "$$this.k"}}
     has_other = {"$not": {"$setIsSubset": [names, [*known, "_cls"]]}}
     boxes = {"$ifNull": [f"${field}.detections", []]}

@@ -98,8 +98,9 @@ def load_comparison(samples: SampleCollection, key: str | None = None) -> Compar
 
     def attach(stored: dict[str, Any]) -> ChangedSlice:
         terms = tuple(Condition(**term) for term in stored["terms"])
+        stored |= {"terms": terms, "interval": tuple(stored["interval"])}
         return ChangedSlice(
-            **stored | {"terms": terms, "interval": tuple(stored["interval"])},
+            **stored,
             description=describe(terms, [name for name, column in columns.items() if column.is_tag]),
             _viewer=lambda item, outcomes: slice_view(dataset, field, key, columns, item.terms, outcomes),
         )

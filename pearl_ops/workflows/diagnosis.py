@@ -6,8 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from bson import ObjectId
-from fiftyone import ViewField as F
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
@@ -23,7 +21,6 @@ from pearl_ops.vision.encoder import Encoded
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.evaluation import gather_labelled
 from pearl_ops.workflows.labels import Tagged, TruthFields, stored_ontology
-from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.subjects import Subjects
 
 STEP = "diagnosis"

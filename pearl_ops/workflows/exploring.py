@@ -16,7 +16,7 @@ from pearl_ops.report.wording import ERROR_WORDS, describe
 from pearl_ops.slices.conditions import Condition, encode_column, is_continuous, rows_meeting
 from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
 from pearl_ops.slices.statistics import cluster_correlation, rate_interval
-from pearl_ops.workflows.columns import read_columns
+from pearl_ops.workflows.columns import Columns, read_columns
 from pearl_ops.workflows.outcomes import Question, find_outcomes
 from pearl_ops.workflows.population import as_names, cuts_for, groups_of
 from pearl_ops.workflows.reports import load_report, report_people, report_view
@@ -108,20 +108,26 @@ def explore(
         own_terms = terms + tuple(term for _, conditions, _ in bins for term in conditions)
         return Cell(tuple(label for label, _, _ in bins), own_terms, int(rows.sum()), int(errors[rows].sum()), interval)
 
-    axes = [[(label, own, rows_meeting(table, own)) for label, own in _bins(table, name).items()] for name in by]
+    axes = [[(label, own, rows_meeting(table, own)) for label, own in _bins(columns, name).items()] for name in by]
     cells = [cell(*bins) for bins in product(*axes)] if by else []
     return Exploration(dataset, report, describe(terms, columns.tagged, report.words.noun), by, cell(), cells)
 
 
-def _bins(table: pd.DataFrame, name: str) -> dict[str, tuple[Condition, ...]]:
-    values, cuts = table[name], cuts_for(table).get(name)
+def _bins(columns: Columns, name: str) -> dict[str, tuple[Condition, ...]]:
+    values, cuts = columns.table[name], cuts_for(columns.table).get(name)
     if cuts is None and not is_continuous(values):
         known = values.dropna().unique().tolist()
-        known += [False] * (known == [True] and values.isna().any())
-        return {str(value): (Condition(name, "==", value),) for value in sorted(known, key=str if values.dtype != float else None)}
+        known += [False] * (columns.stored[name].member is not None)
+        return {
+            str(value): (Condition(name, "==", value),)
+            for value in sorted(known, key=str if values.dtype != float else None)
+        }
     edges = sorted({condition.value for condition in encode_column(name, values, 1, cuts).conditions})
     if not edges:
         return {"all": ()}
-    between = {f"{low:g} to {high:g}": (Condition(name, ">=", low), Condition(name, "<", high)) for low, high in pairwise(edges)}
+    between = {
+        f"{low:g} to {high:g}": (Condition(name, ">=", low), Condition(name, "<", high))
+        for low, high in pairwise(edges)
+    }
     first, last = Condition(name, "<", edges[0]), Condition(name, ">=", edges[-1])
     return {f"under {edges[0]:g}": (first,), **between, f"{edges[-1]:g} or more": (last,)}

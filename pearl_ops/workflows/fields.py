@@ -7,9 +7,9 @@ from typing import Any
 import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 
-from pearl_ops.workflows.locking import locked
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version
+from pearl_ops.workflows.locking import locked
 
 FORMAT_VERSION = 1
 MARK = "pearl_ops"
@@ -60,7 +60,13 @@ def value_path(name: str, field: Any) -> str:
 
 
 def declare_values(
-    dataset: fo.Dataset, field: str | None, name: str, is_list: bool, description: str, mark: dict[str, str], kind: Any = fo.StringField
+    dataset: fo.Dataset,
+    field: str | None,
+    name: str,
+    is_list: bool,
+    description: str,
+    mark: dict[str, str],
+    kind: Any = fo.StringField,
 ) -> None:
     """A dimension's values: an attribute of boxes or, where the image is the person, a label field."""
     path = attribute_path(field, name)

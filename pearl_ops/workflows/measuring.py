@@ -14,10 +14,10 @@ from pearl_ops.vision.properties import PIXEL_PROPERTIES
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import XYWH, in_pixels, read_boxes
 from pearl_ops.workflows.fields import attribute_path, check_free, declare
-from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.locking import locked
-from pearl_ops.workflows.subjects import Subjects
+from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.storage import write_attributes
+from pearl_ops.workflows.subjects import Subjects
 
 STEP = "measurements"
 PROPERTIES = {

@@ -48,7 +48,7 @@ def pedestrians(
             message = f"{unknown:,} people were left out, because their images' sizes are unknown."
             warnings.warn(message, PearlOpsWarning, stacklevel=2)
     if single_person:
-        keep &= measure_geometry(scope, field, people, frames, person_labels)["crowding"].to_numpy() == 0
+        keep &= measure_geometry(Subjects(scope, field, frames, people), person_labels)["crowding"].to_numpy() == 0
     # A predicate does what it can, because selecting by id is slow. Ids then remove whatever it lets through.
     labels = list(people["label"].unique())
     is_person = F("label").is_in([F.literal(label) for label in labels])

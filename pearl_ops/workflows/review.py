@@ -95,8 +95,12 @@ class Review:
         items, names = {item.id: item for item in self.queue}, [asked.name for asked in self.asked]
         for item_id, given in answers.items():
             if item_id not in items or set(given) != set(names):
-                raise PearlOpsError(f"Give {some(names)} for each id from this review's pages; {item_id!r} has {some(given)}.")
-        values = {asked.name: [check_answer(asked, given[asked.name]) for given in answers.values()] for asked in self.asked}
+                raise PearlOpsError(
+                    f"Give {some(names)} for each id from this review's pages; {item_id!r} has {some(given)}."
+                )
+        values = {
+            asked.name: [check_answer(asked, given[asked.name]) for given in answers.values()] for asked in self.asked
+        }
         with locked(self.dataset):
             for asked in self.asked:
                 _store(self.dataset, asked, [items[item_id] for item_id in answers], values[asked.name])
@@ -122,7 +126,9 @@ class Review:
         frames = Scope.whole(self.dataset).frames.select(list({item.sample_id for item in self.queue}))
         scope, columns = Scope(frames, self.dataset, frames), {}
         for asked in self.asked:
-            values = Subjects.of(scope, asked.field, self.report.settings["person_labels"]).values(defaults.REVIEW_PREFIX + asked.name)
+            values = Subjects.of(scope, asked.field, self.report.settings["person_labels"]).values(
+                defaults.REVIEW_PREFIX + asked.name
+            )
             columns[asked.name] = [values.get(item.id if asked.field else item.sample_id, False) for item in self.queue]
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         return [None if False in row.values() else row for row in rows]
@@ -153,7 +159,9 @@ def review(
         which = next((item for item in report.slices if is_reviewable(report, item)), 1)
     if isinstance(which, int):
         if not 1 <= which <= len(report.slices):
-            raise PearlOpsError(f"Report {report.key!r} has {len(report.slices)} slices; give a rank among them, or type one.")
+            raise PearlOpsError(
+                f"Report {report.key!r} has {len(report.slices)} slices; give a rank among them, or type one."
+            )
         which = report.slices[which - 1]
     table = columns.table
     terms = which.terms if isinstance(which, ReportSlice) else parse_slice(which, table, columns.choices)
@@ -183,7 +191,9 @@ def review(
     stored = {"asked": list(map(asdict, asked)), "queue": list(map(asdict, queue)), "plan": asdict(plan)}
     description = describe(terms, columns.tagged, report.words.noun)
     # The run owns no fields: reviewed values are the user's work, and outlive it.
-    runs.save_run(dataset, run, REVIEW_STEP, [], {"result": None}, stored | {"description": description, "budget": budget})
+    runs.save_run(
+        dataset, run, REVIEW_STEP, [], {"result": None}, stored | {"description": description, "budget": budget}
+    )
     return Review.load(report, dataset, run)
 
 
@@ -233,4 +243,6 @@ def _store(dataset: fo.Dataset, asked: Asked, items: list[Item], values: list) -
     name = defaults.REVIEW_PREFIX + asked.name
     declare_values(dataset, asked.field, name, asked.multi_label, "A reviewer's value", {"step": REVIEW_STEP})
     column = values if asked.field else [as_label(value) for value in values]
-    write_attributes(dataset, asked.field, [item.sample_id for item in items], [item.id for item in items], {name: column})
+    write_attributes(
+        dataset, asked.field, [item.sample_id for item in items], [item.id for item in items], {name: column}
+    )

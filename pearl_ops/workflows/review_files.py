@@ -45,7 +45,8 @@ def import_answers(review: Review, path: Path) -> ReviewResult:
             typed = {asked.name: cells[asked.name].removeprefix("'") for asked in review.asked}
             answers[item_id] = {
                 asked.name: check_answer(
-                    asked, list(filter(None, typed[asked.name].split(SEPARATOR))) if asked.multi_label else typed[asked.name]
+                    asked,
+                    list(filter(None, typed[asked.name].split(SEPARATOR))) if asked.multi_label else typed[asked.name],
                 )
                 for asked in review.asked
             }

@@ -9,10 +9,10 @@ import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 from fiftyone.core.runs import Run, RunConfig
 
-from pearl_ops.workflows.locking import locked
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.files import check_version
 from pearl_ops.workflows.fields import own_fields
+from pearl_ops.workflows.locking import locked
 
 FORMAT_VERSION = 1
 METHOD_PREFIX = "pearl_ops."
@@ -51,7 +51,9 @@ def save_run(
     """Create or update a run. It keeps the fields that it owned before."""
     with locked(dataset):
         if dataset.has_run(key) and key not in list_runs(dataset, step):
-            raise PearlOpsError(f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run.")
+            raise PearlOpsError(
+                f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run."
+            )
         earlier = dataset.get_run_info(key).config.fields if dataset.has_run(key) else []
         config = StepRunConfig(
             method=METHOD_PREFIX + step,

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-import fiftyone as fo
 import numpy as np
 import pandas as pd
 

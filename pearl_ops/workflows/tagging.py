@@ -4,7 +4,6 @@ import json
 import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from fiftyone.core.collections import SampleCollection
 from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.ontology.loading import OntologyLike
-from pearl_ops.ontology.model import Dimension, Ontology
+from pearl_ops.ontology.model import Ontology
 from pearl_ops.progress import Progress
 from pearl_ops.tagging.calibration import Calibration
 from pearl_ops.tagging.checkpoint import ontology_for
@@ -168,7 +167,11 @@ def _store(subjects: Subjects, ontology: Ontology, prefix: str, tags: dict[str, 
     dataset, field, columns = subjects.scope.dataset, subjects.field, {}
     with locked(dataset):
         for name, dimension in ontology.dimensions.items():
-            about = dimension.multi_label, f"Predicted by a model: {some(dimension.values, 12)}", {"step": STEP, "dimension": name}
+            about = (
+                dimension.multi_label,
+                f"Predicted by a model: {some(dimension.values, 12)}",
+                {"step": STEP, "dimension": name},
+            )
             declare_values(dataset, field, prefix + name, *about)
             if field is None:
                 columns[prefix + name] = list(map(as_label, *tags[name]))

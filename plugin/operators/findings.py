@@ -10,6 +10,7 @@ import pearl_ops as po
 from pearl_ops import defaults
 from pearl_ops.progress import Progress
 from pearl_ops.report.export import check_report_path
+from pearl_ops.report.wording import ERROR_WORDS
 from pearl_ops.workflows.miss_rate import summarise_miss_rates
 
 from . import forms
@@ -25,16 +26,24 @@ class FindWeaknesses(Step):
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
         forms.target(ctx, inputs)
-        forms.both_fields(ctx, inputs)
-        forms.thresholds(inputs)
-        inputs.int("min_size", default=30, min=1, label="Fewest people in a slice")
+        errors = types.AutocompleteView(choices=[types.Choice(name, label=name) for name in ERROR_WORDS])
+        inputs.str("error", default="missed", label="Error", description="Or type a column of your own", view=errors)
+        if _error(ctx) in ERROR_WORDS:
+            forms.both_fields(ctx, inputs)
+            forms.thresholds(inputs)
+        elif forms.box_fields(ctx):
+            forms.gt_field(ctx, inputs)
+        for name in _thresholds(ctx):
+            inputs.float(name, label=f"An error where it is {name.removeprefix('error_')}", description="Optional")
+        inputs.int("min_size", default=defaults.MIN_SIZE, min=1, label="Fewest people in a slice")
         forms.person_labels(inputs)
         inputs.str("exclude", label="Attributes to leave out", description="With commas between")
         _report_path(ctx, inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
         names = "pred_field", "gt_field", "iou", "confidence", "min_size", "person_labels", "exclude", "key"
-        return _conclude(ctx, po.find_weaknesses(ctx.target_view(), **forms.arguments(ctx, *names), progress=progress))
+        arguments = forms.arguments(ctx, *names, "error", *_thresholds(ctx))
+        return _conclude(ctx, po.find_weaknesses(ctx.target_view(), **arguments, progress=progress))
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         yield from reopen_panel(ctx, "weak_slices")
@@ -104,14 +113,25 @@ class MissRate(Step):
         return iter(())
 
 
+def _error(ctx: Any) -> str:
+    return (ctx.params.get("error") or "missed").strip()
+
+
+def _thresholds(ctx: Any) -> list[str]:
+    built_in = {"missed": [], "false_positive": [], "localization": ["error_below"]}
+    return built_in.get(_error(ctx), ["error_below", "error_above"])
+
+
 def _report_path(ctx: Any, inputs: types.Object) -> None:
     forms.path(inputs, "report", "Also save the report as", "Optional: a .json, .csv or .html file")
     if ctx.params.get("report"):
         check_report_path(Path(ctx.params["report"]))
+        forms.flag(inputs, "crops", "Put example crops in an HTML report", True)
 
 
 def _conclude(ctx: Any, report: Any) -> str:
-    saved = f" Saved {report.save(ctx.params['report'])}." if ctx.params.get("report") else ""
+    path = ctx.params.get("report")
+    saved = f" Saved {report.save(path, crops=ctx.params.get('crops', True))}." if path else ""
     return f"{report.headline} {report.verdict}{saved}"
 
 

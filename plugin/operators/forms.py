@@ -46,6 +46,13 @@ def both_fields(ctx: Any, inputs: types.Object) -> None:
     dropdown(inputs, "pred_field", "The detector's boxes", others, defaults.PRED_FIELD)
 
 
+def both_fields_of(ctx: Any) -> tuple[str, str | None]:
+    """The choices of ``both_fields``, or their defaults."""
+    fields = sorted(box_fields(ctx), key=lambda field: field not in (defaults.GT_FIELD, defaults.PRED_FIELD))
+    truth = ctx.params.get("gt_field") or (defaults.GT_FIELD if defaults.GT_FIELD in fields else next(iter(fields), ""))
+    return truth, ctx.params.get("pred_field") or next((field for field in fields if field != truth), None)
+
+
 def people_field(ctx: Any, inputs: types.Object) -> None:
     dropdown(inputs, "field", "People", [*box_fields(ctx), EACH_IMAGE], defaults.GT_FIELD)
 

@@ -10,37 +10,21 @@ from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
 from pearl_ops.tagging.diagnostics import RECALLS
 
 from ..text import plotly
-from .widgets import BLUE, GRAY, ORANGE
+from .widgets import BLUE, GRAY, ORANGE, Plot, heatmap, titles
 
-Plot = tuple[list[dict[str, Any]], dict[str, Any]]
 COLORS = [ORANGE, BLUE, "#3fb950", "#d95fd0", "#e3b341", "#39c5cf", "#f85149", "#a371f7", "#a9825d", GRAY]
 LEGEND = {"showlegend": True, "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom"}}
-
-
-def _titles(x: str, y: str) -> dict[str, Any]:
-    return {"xaxis": {"title": {"text": plotly(x)}}, "yaxis": {"title": {"text": plotly(y)}}}
-
-
-def _heatmap(cells: list[list], rows: list[str], columns: list[str], template: str, titles: dict[str, Any]) -> Plot:
-    trace = {"type": "heatmap", "z": cells, "zmin": 0, "texttemplate": template, "showscale": False, "hoverinfo": "z"}
-    trace |= {"colorscale": [[0, "#fff4ec"], [1, ORANGE]], "xgap": 1, "ygap": 1}
-    # Positions stand on the axes, so that a click reports the cell whatever the values are called.
-    for axis, names in (("xaxis", columns), ("yaxis", rows)):
-        titles[axis] |= {"tickvals": list(range(len(names))), "ticktext": list(map(plotly, names))}
-        titles[axis] |= {"showgrid": False, "zeroline": False}
-    titles["yaxis"]["autorange"] = "reversed"
-    return [trace], titles
 
 
 def confusion(scores: dict[str, Any]) -> Plot:
     width = len(scores["values"]) + any(row[-1] for row in scores["confusion"])
     cells, columns = [row[:width] for row in scores["confusion"]], [*scores["values"], NOT_APPLICABLE][:width]
-    return _heatmap(cells, scores["values"], columns, "%{z}", _titles("tag", "label"))
+    return heatmap(cells, scores["values"], columns, "%{z}", titles("tag", "label"))
 
 
 def correlations(diagnosis: Diagnosis) -> Plot:
     names = list(diagnosis.dimensions)
-    return _heatmap(diagnosis.correlations, names, names, "%{z:.2f}", _titles("", ""))
+    return heatmap(diagnosis.correlations, names, names, "%{z:.2f}", titles("", ""))
 
 
 def scatter(item: DimensionDiagnosis, ids: list[str]) -> Plot:
@@ -52,7 +36,7 @@ def scatter(item: DimensionDiagnosis, ids: list[str]) -> Plot:
         traces.append(
             trace | {"ids": [ids[row] for row in rows], "marker": {"color": color, "size": 6, "opacity": 0.8}}
         )
-    return traces, _titles(*(f"cosine to “{value}”" for value in item.axes)) | LEGEND
+    return traces, titles(*(f"cosine to “{value}”" for value in item.axes)) | LEGEND
 
 
 def precision_recall(item: DimensionDiagnosis) -> Plot:
@@ -67,7 +51,7 @@ def precision_recall(item: DimensionDiagnosis) -> Plot:
         traces.append(
             line | {"y": curve.probe, "name": name, "showlegend": False, "line": {"color": color, "dash": "dot"}}
         )
-    return traces, _titles("recall", "precision") | LEGEND
+    return traces, titles("recall", "precision") | LEGEND
 
 
 def crop_bars(tables: Mapping[str, pd.DataFrame]) -> list[dict[str, Any]]:

@@ -11,8 +11,8 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.quality import Diagnosis
 from pearl_ops.tagging.metrics import Estimate
 from pearl_ops.workflows.diagnosis import load_diagnosis
-from pearl_ops.workflows.slice_views import crops_view
 from pearl_ops.workflows.labels import Tagged, stored_ontology
+from pearl_ops.workflows.slice_views import crops_view
 
 from ..operators.forms import split_list
 from ..text import markdown
@@ -96,11 +96,7 @@ class TagQuality(foo.Panel):
     def render(self, ctx: Any) -> types.Property:
         panel, stored, state = types.Object(), load_diagnosis(ctx.dataset), ctx.panel.state
         if not stored or state.dimension not in stored[0].dimensions:
-            panel.md(EMPTY, name="empty")
-            actions = panel.h_stack("start", gap=2)
-            widgets.operator_button(actions, "evaluate_tags", "Evaluate tags")
-            actions.btn("refresh", label="Refresh", on_click=self.on_load)
-            return widgets.finish(panel)
+            return widgets.empty(panel, EMPTY, {"evaluate_tags": "Evaluate tags"}, self.on_load)
         diagnosis = stored[0]
         widgets.dropdown(panel, "dimension", "Dimension", {name: name for name in diagnosis.dimensions}, self.on_page)
         panel.md(_summary(diagnosis, state.dimension), name="summary")
@@ -137,7 +133,7 @@ def _summary(diagnosis: Diagnosis, dimension: str) -> str:
     )
 
 
-def _plot(ctx: Any, diagnosis: Diagnosis) -> quality_plots.Plot | None:
+def _plot(ctx: Any, diagnosis: Diagnosis) -> widgets.Plot | None:
     page, dimension = ctx.panel.state.page, ctx.panel.state.dimension
     item, scores = diagnosis.dimensions[dimension], _scores(diagnosis, dimension)
     if page == "confusion" and scores:

@@ -8,16 +8,19 @@ from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops.report.data import Report, ReportSlice
+from pearl_ops.workflows.review import is_reviewable
 
 from ..text import markdown, plotly
 from . import widgets
+from .review import open_review
 
 EMPTY = """#### No report yet
 
 1. Open a dataset with boxes around its people.
 2. **Audit a detector** gets predictions, tags each person and searches for weak slices.
 3. If you have predictions and want no tags, **Find weak slices** is enough."""
-LEGEND = "Bar: miss rate, with its 95% interval. Diamond: the rate to be expected. Click a bar to see its people."
+START = {"audit": "Audit a detector", "find_weaknesses": "Find weak slices"}
+LEGEND = "Bar: the rate, with its 95% interval. Diamond: the rate to be expected. Click a bar to see its people."
 LINE_CHARACTERS = 68
 LINE_PX, BAR_PX = 17, 40
 
@@ -38,6 +41,7 @@ class WeakSlices(foo.Panel):
 
     def on_report(self, ctx: Any) -> None:
         ctx.panel.state.rank = None
+        ctx.panel.state.staleness = (report := _report(ctx)) and report.staleness
         self._draw(ctx)
 
     def on_bar(self, ctx: Any) -> None:
@@ -55,6 +59,9 @@ class WeakSlices(foo.Panel):
             ctx.ops.notify(f"Saved the view “{name}”.", "success")
             ctx.ops.set_view(name=name)
 
+    def on_review(self, ctx: Any) -> None:
+        open_review(ctx, ctx.panel.state.report, ctx.panel.state.rank)
+
     def on_clear(self, ctx: Any) -> None:
         self.on_report(ctx)
         ctx.ops.clear_view()
@@ -62,28 +69,32 @@ class WeakSlices(foo.Panel):
     def render(self, ctx: Any) -> types.Property:
         panel, report = types.Object(), _report(ctx)
         if report is None:
-            panel.md(EMPTY, name="empty")
-            actions = panel.h_stack("start", gap=2)
-            widgets.operator_button(actions, "audit", "Audit a detector")
-            widgets.operator_button(actions, "find_weaknesses", "Find weak slices")
-            actions.btn("refresh", label="Refresh", on_click=self.on_load)
-            return widgets.finish(panel)
+            return widgets.empty(panel, EMPTY, START, self.on_load)
+        if ctx.panel.state.staleness:
+            panel.view("stale", types.Warning(label=ctx.panel.state.staleness))
         if len(keys := po.list_reports(ctx.dataset)) > 1:
             widgets.dropdown(panel, "report", "Report", {key: key for key in reversed(keys)}, self.on_report)
         panel.md(f"{markdown(report.headline)}\n\n**{markdown(report.verdict)}**", name="summary")
         if item := _chosen(ctx, report):
-            panel.md(f"**{markdown(item.headline)}**\n\n{markdown(item.details)}", name="chosen")
-            outcomes = {"all": f"All {item.size:,}", "missed": f"Missed {item.misses:,}"}
+            panel.md(
+                f"**{markdown(item.headline)}**\n\n{markdown(item.details)}\n\n{markdown(item.reviewed)}", name="chosen"
+            )
+            outcomes = {"all": f"All {item.size:,}", "missed": f"{item.words.bad.capitalize()} {item.misses:,}"}
             widgets.switch(
-                panel, "outcome", outcomes | {"found": f"Found {item.size - item.misses:,}"}, self.on_outcome
+                panel,
+                "outcome",
+                outcomes | {"found": f"{item.words.good.capitalize()} {item.size - item.misses:,}"},
+                self.on_outcome,
             )
             actions = panel.h_stack("actions", gap=2)
             actions.btn("save", label="Save as a view", variant="outlined", on_click=self.on_save)
             actions.btn("clear", label="Show all images", variant="outlined", on_click=self.on_clear)
+            if is_reviewable(report, item):
+                actions.btn("review", label="Confirm by review", variant="contained", on_click=self.on_review)
         if report.slices:
             positions, height = _positions(report)
             widgets.plot(panel, "bars", height + 55, _layout(report, positions, height), self.on_bar)
-        notes = [LEGEND] * bool(report.slices) + report.caveats
+        notes = [LEGEND] * bool(report.slices) + [report.sensitivity, *report.caveats]
         panel.md("\n\n".join(map(markdown, notes)), name="notes")
         return widgets.finish(panel)
 
@@ -91,18 +102,10 @@ class WeakSlices(foo.Panel):
         if (report := _report(ctx)) is None or not report.slices:
             return
         slices, chosen, (positions, _) = report.slices, _chosen(ctx, report), _positions(report)
-        bars = {
-            "type": "bar",
-            "orientation": "h",
-            "x": [item.miss_rate for item in slices],
-            "y": positions,
+        bars = widgets.interval_bars([item.miss_rate for item in slices], [item.interval for item in slices], positions)
+        bars |= {
             "width": 20,
             "marker": {"color": widgets.ORANGE, "opacity": [1 if chosen in (None, item) else 0.45 for item in slices]},
-            "error_x": {
-                "array": [item.interval[1] - item.miss_rate for item in slices],
-                "arrayminus": [item.miss_rate - item.interval[0] for item in slices],
-                "color": widgets.GRAY,
-            },
             "hovertext": [plotly(item.details).replace("; ", "<br>") for item in slices],
             "hoverinfo": "text",
         }
@@ -133,7 +136,12 @@ def _positions(report: Report) -> tuple[list[int], int]:
 def _layout(report: Report, positions: list[int], height: int) -> dict[str, Any]:
     placement = {"x": 0, "xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False, "yshift": 11}
     return {
-        "xaxis": {"range": [0, 1.01], "tickformat": ".0%", "title": {"text": "miss rate"}, "showgrid": False},
+        "xaxis": {
+            "range": [0, 1.01],
+            "tickformat": ".0%",
+            "title": {"text": f"share {report.words.bad}"},
+            "showgrid": False,
+        },
         "yaxis": {"range": [height, 0], "visible": False},
         "annotations": [
             placement | {"y": y, "text": "<br>".join(map(plotly, textwrap.wrap(item.headline, LINE_CHARACTERS)))}

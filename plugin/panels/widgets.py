@@ -1,13 +1,16 @@
 """Pieces that the panels share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from fiftyone.operators import types
 
-from ..text import URI
+from ..text import URI, plotly
 
 ORANGE, BLUE, GRAY = "#ff6d04", "#499cef", "#999999"
+
+Plot = tuple[list[dict[str, Any]], dict[str, Any]]
+"""Plotly's traces and layout."""
 
 
 def finish(panel: types.Object) -> types.Property:
@@ -16,8 +19,12 @@ def finish(panel: types.Object) -> types.Property:
     )
 
 
-def dropdown(parent: types.Object, name: str, label: str, choices: Mapping[str, str], on_change: Callable) -> None:
-    view = types.DropdownView(choices=[types.Choice(value, label=text) for value, text in choices.items()])
+def dropdown(
+    parent: types.Object, name: str, label: str, choices: Mapping[str, str], on_change: Callable, twelfths: int = 12
+) -> None:
+    view = types.DropdownView(
+        choices=[types.Choice(value, label=text) for value, text in choices.items()], space=twelfths
+    )
     parent.enum(name, list(choices), label=label, view=view, on_change=on_change)
 
 
@@ -52,3 +59,45 @@ def plot(
 def operator_button(parent: types.Object, operator: str, label: str, params: dict | None = None) -> None:
     target = f"{URI}/{operator}"
     parent.btn(f"run_{operator}", label=label, variant="contained", on_click=target, prompt=True, params=params)
+
+
+def empty(panel: types.Object, text: str, operators: Mapping[str, str], on_refresh: Callable) -> types.Property:
+    """Say what to do next."""
+    panel.md(text, name="empty")
+    actions = panel.h_stack("start", gap=2)
+    for operator, label in operators.items():
+        operator_button(actions, operator, label)
+    actions.btn("refresh", label="Refresh", on_click=on_refresh)
+    return finish(panel)
+
+
+def titles(x: str, y: str) -> dict[str, Any]:
+    return {"xaxis": {"title": {"text": plotly(x)}}, "yaxis": {"title": {"text": plotly(y)}}}
+
+
+def heatmap(
+    cells: list[list], rows: Sequence, columns: Sequence, template: str, layout: dict[str, Any], **more: Any
+) -> Plot:
+    trace = {"type": "heatmap", "z": cells, "zmin": 0, "texttemplate": template, "showscale": False, "hoverinfo": "z"}
+    trace |= {"colorscale": [[0, "#fff4ec"], [1, ORANGE]], "xgap": 1, "ygap": 1} | more
+    # Positions stand on the axes, so that a click reports the cell whatever the values are called.
+    for axis, names in (("xaxis", columns), ("yaxis", rows)):
+        layout[axis] |= {"tickvals": list(range(len(names))), "ticktext": list(map(plotly, names))}
+        layout[axis] |= {"showgrid": False, "zeroline": False}
+    layout["yaxis"]["autorange"] = "reversed"
+    return [trace], layout
+
+
+def interval_bars(
+    values: Sequence[float], intervals: Sequence[tuple[float, float]], positions: Sequence
+) -> dict[str, Any]:
+    below, above = ([abs(ends[side] - value) for value, ends in zip(values, intervals, strict=True)] for side in (0, 1))
+    error = {"array": above, "arrayminus": below, "color": GRAY}
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": positions,
+        "error_x": error,
+        "marker": {"color": ORANGE},
+    }

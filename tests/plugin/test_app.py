@@ -1,9 +1,11 @@
+import re
+
 import fiftyone as fo
 import pytest
 from playwright.sync_api import expect
 
 import pearl_ops as po
-from tests.helpers import figure, make_dataset, planted_dataset, write
+from tests.helpers import figure, make_dataset, planted_dataset, tagged_dataset, write
 from tests.plugin.driver import running_app, running_worker
 from tests.readers.test_scenes import LAYOUTS
 
@@ -95,3 +97,47 @@ def test_a_worker_trains_from_the_form_and_its_checkpoint_tags(app, teams, tiny_
     app.dismiss("Tagged 60 crops")
     crops.reload()
     assert crops.values("tag_team.label") == crops.values("label_team.label")
+
+
+def test_a_review_is_completed(app, tmp_path):
+    dataset, shirts = tagged_dataset(images=30, path=f"{tmp_path}/{{}}.png", accuracy=0.95)
+    po.find_weaknesses(dataset, exclude=["brightness", "contrast", "blur"], depth=1)
+    queue = po.review(dataset, budget=60).queue[:60]
+    page = app.open(dataset)
+    app.open_panel("weak_slices")
+    app.click_plot(".bars .point")
+    page.get_by_role("button", name="Confirm by review").click()
+    for start in range(0, 60, 20):
+        expect(page.get_by_text(f"Corrected by {start} reviews" if start else "Nobody is reviewed")).to_be_visible()
+        for position, item in enumerate(queue[start : start + 20]):
+            if item.tags["shirt"] != shirts[item.id]:
+                page.get_by_role("combobox").filter(has_text=re.compile("^(red|blue)$")).nth(position).click()
+                page.get_by_role("option", name=shirts[item.id]).click()
+        page.get_by_role("button", name="Save, and next page").click()
+    expect(page.get_by_text("Confirmed: the slice is weak. Corrected by 60 reviews")).to_be_visible()
+    boxes = [box for sample in dataset.select_fields("ground_truth") for box in sample.ground_truth.detections]
+    assert all(box["reviewed_shirt"] == shirts[box.id] for box in boxes if box.id in {item.id for item in queue})
+
+
+def test_coverage_exploring_and_comparing_lead_to_people(app):
+    dataset, _ = tagged_dataset()
+    dataset.clone_sample_field("ground_truth", "baseline")
+    dataset.set_field("baseline.detections.confidence", 0.9).save()
+    report = po.find_weaknesses(dataset)
+    page = app.open(dataset)
+    app.open_panel("coverage_map")
+    app.click_plot(".hm image", at=(0.75, 0.75))
+    app.expect_count(int(report.coverage.table("shirt", "timeofday").loc["blue", "night"]), "patches")
+
+    page = app.open(dataset)
+    app.open_panel("explore")
+    page.get_by_placeholder("age = child").fill("shirt = red")
+    page.wait_for_timeout(1000)
+    page.get_by_role("button", name="Apply").click()
+    app.expect_count(report.slices[0].size, "patches")
+
+    app.open(dataset)
+    app.execute(app.open_form("compare detectors"))
+    app.dismiss("Slices: 1 worse")
+    app.click_plot(".bars .point")
+    app.expect_count(report.misses, "patches")

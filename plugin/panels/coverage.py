@@ -1,0 +1,82 @@
+"""How many people have each pair of values. A click on a cell shows them."""
+
+import json
+from typing import Any
+
+import fiftyone.operators as foo
+from fiftyone.operators import types
+
+import pearl_ops as po
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.report.coverage import GAPS_SHOWN, Coverage
+from pearl_ops.workflows.coverage import combination_view
+
+from ..text import markdown
+from . import widgets
+
+EMPTY = "#### Nothing to count\n\nTag the people, or open a dataset whose boxes or images have attributes."
+HINT = "People with each pair of values. Orange is too rare to judge, and + is how many more are needed. Click a cell."
+
+
+class CoveragePanel(foo.Panel):
+    @property
+    def config(self) -> foo.PanelConfig:
+        return foo.PanelConfig(name="coverage_map", label="Coverage", icon="grid_on", surfaces="grid")
+
+    def on_load(self, ctx: Any) -> None:
+        state = ctx.panel.state
+        try:
+            counted = po.coverage(ctx.dataset)
+        except PearlOpsError:
+            state.counted = None
+            return
+        state.counted = counted.values and json.dumps(counted.to_dict())
+        if names := sorted(counted.dimensions, key=lambda name: name not in counted.tagged):
+            state.rows, state.columns = names[0], names[-1]
+            self.on_axes(ctx)
+
+    def on_change_dataset(self, ctx: Any) -> None:
+        self.on_load(ctx)
+
+    def on_axes(self, ctx: Any) -> None:
+        ctx.panel.data.map = _plot(ctx)[0]
+
+    def on_cell(self, ctx: Any) -> None:
+        state, values = ctx.panel.state, _counted(ctx).values
+        sides = (state.rows, ctx.params["y"]), (state.columns, ctx.params["x"])
+        terms = [[value for value in values if value.column == name][int(at)] for name, at in sides]
+        ctx.ops.set_view(view=combination_view(ctx.dataset, None, terms))
+
+    def render(self, ctx: Any) -> types.Property:
+        panel = types.Object()
+        if not ctx.panel.state.counted:
+            return widgets.empty(panel, EMPTY, {"tag": "Tag people"}, self.on_load)
+        counted, (traces, layout) = _counted(ctx), _plot(ctx)
+        for name in ("rows", "columns"):
+            widgets.dropdown(panel, name, name.title(), {name: name for name in counted.dimensions}, self.on_axes, 6)
+        panel.md(HINT, name="hint")
+        widgets.plot(panel, "map", 90 + 40 * len(traces[0]["z"]), layout, self.on_cell)
+        required = "".join(f"\n- {markdown(item)}" for item in counted.required)
+        gaps = "".join(f"\n- {markdown(gap)}" for gap in counted.gaps[:GAPS_SHOWN])
+        panel.md(f"**Required**\n{required}\n\n" * bool(required) + f"**{counted.headline}**\n{gaps}", name="gaps")
+        widgets.operator_button(panel, "coverage", "State required combinations")
+        return widgets.finish(panel)
+
+
+def _counted(ctx: Any) -> Coverage:
+    return Coverage.from_dict(json.loads(ctx.panel.state.counted))
+
+
+def _plot(ctx: Any) -> widgets.Plot:
+    counted, rows, columns = _counted(ctx), ctx.panel.state.rows, ctx.panel.state.columns
+    table = counted.table(rows, columns)
+    counts = [[None if count != count else int(count) for count in row] for row in table.to_numpy().tolist()]
+    needed = [[None if count is None else max(counted.min_size - count, 0) for count in row] for row in counts]
+    text = [
+        ["" if count is None else f"{count:,}" + f"<br>+{more}" * bool(more) for count, more in zip(*pair, strict=True)]
+        for pair in zip(counts, needed, strict=True)
+    ]
+    layout = widgets.titles(columns, rows)
+    return widgets.heatmap(
+        needed, table.index, table.columns, "%{text}", layout, text=text, zmax=counted.min_size, hoverinfo="text"
+    )

@@ -1,0 +1,130 @@
+"""A queue of crops with their tags. The reviewer corrects the wrong ones, and goes on to the next page."""
+
+from typing import Any
+
+import fiftyone.operators as foo
+from fiftyone.operators import types
+
+import pearl_ops as po
+from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.report.assurance import describe_review
+from pearl_ops.report.page import data_uri
+from pearl_ops.vision.encoder import load_crops
+from pearl_ops.workflows.review import Item, Review, is_reviewable
+
+from ..operators.base import reopen_panel
+from ..text import markdown
+from . import widgets
+
+EMPTY = """#### Nothing to review
+
+A review corrects a weak slice's rate for the errors of its tags. Tag the people, then find weak slices."""
+HINT = "Correct the wrong values, and choose “not observable” where you cannot tell. The next page saves them."
+CARDS = {"display": "flex", "flexWrap": "wrap", "gap": "12px"}
+CARD_PX, CROP_PX = 132, 170
+
+
+def open_review(ctx: Any, key: str, rank: int) -> None:
+    ctx.store("pearl_ops_review").set("opened", [key, rank])
+    list(reopen_panel(ctx, "review"))
+
+
+class ReviewPanel(foo.Panel):
+    @property
+    def config(self) -> foo.PanelConfig:
+        return foo.PanelConfig(name="review", label="Review", icon="rule", surfaces="grid")
+
+    def on_load(self, ctx: Any) -> None:
+        state, keys = ctx.panel.state, po.list_reports(ctx.dataset)
+        key, rank = ctx.store("pearl_ops_review").get("opened") or (None, None)
+        state.report = key if key in keys else next(reversed(keys), None)
+        ranks = list(_slices(ctx))
+        state.rank = str(rank) if key in keys and str(rank) in ranks else next(iter(ranks), None)
+        self.on_slice(ctx)
+
+    def on_change_dataset(self, ctx: Any) -> None:
+        self.on_load(ctx)
+
+    def on_slice(self, ctx: Any) -> None:
+        state = ctx.panel.state
+        state.review, state.problem = None, None
+        if state.rank:
+            try:
+                review = po.review(ctx.dataset, int(state.rank), key=state.report)
+            except PearlOpsError as error:
+                state.problem = str(error)
+                return
+            ctx.store("pearl_ops_review").set("opened", [state.report, state.rank])
+            _turn_page(ctx, review)
+
+    def on_next(self, ctx: Any) -> None:
+        review, cards = _review(ctx), ctx.panel.state.cards
+        answers = {
+            item_id: {asked.name: cards[f"card_{item_id}"][asked.name] for asked in review.asked}
+            for item_id in ctx.panel.state.ids
+        }
+        try:
+            review.answer(answers)
+        except PearlOpsError as error:
+            ctx.ops.notify(str(error), "error")
+        else:
+            _turn_page(ctx, review)
+
+    def render(self, ctx: Any) -> types.Property:
+        panel, state = types.Object(), ctx.panel.state
+        if not state.rank or not (slices := _slices(ctx)):
+            return widgets.empty(panel, EMPTY, {"find_weaknesses": "Find weak slices"}, self.on_load)
+        widgets.dropdown(panel, "rank", "Slice", slices, self.on_slice)
+        if not state.review:
+            return widgets.empty(panel, markdown(state.problem), {"find_weaknesses": "Find weak slices"}, self.on_load)
+        panel.md(f"**{markdown(state.status)}**" + f"\n\n{HINT}" * bool(state.ids), name="progress")
+        if state.ids:
+            review, cards = _review(ctx), types.Object()
+            for item in review.queue:
+                if item.id in state.ids:
+                    _card(cards, review, item)
+            panel.define_property("cards", cards, view=types.GridView(componentsProps={"grid": {"sx": CARDS}}))
+            panel.btn("next", label="Save, and next page", variant="contained", on_click=self.on_next)
+        return widgets.finish(panel)
+
+
+def _slices(ctx: Any) -> dict[str, str]:
+    if ctx.panel.state.report not in po.list_reports(ctx.dataset):
+        return {}
+    report = po.load_report(ctx.dataset, ctx.panel.state.report)
+    return {str(rank): item.description for rank, item in enumerate(report.slices, 1) if is_reviewable(report, item)}
+
+
+def _review(ctx: Any) -> Review:
+    return Review.load(po.load_report(ctx.dataset, ctx.panel.state.report), ctx.dataset, ctx.panel.state.review)
+
+
+def _turn_page(ctx: Any, review: Review) -> None:
+    state, page = ctx.panel.state, review.page()
+    state.review, state.ids = review.key, [item.id for item in page]
+    state.status = describe_review(review.result(), review.report.words)
+    state.cards = {f"card_{item.id}": item.tags for item in page}
+
+
+def _card(cards: types.Object, review: Review, item: Item) -> None:
+    size = {"container": {"sx": {"width": f"{CARD_PX}px"}}}
+    card = types.Object()
+    for position, crop in enumerate(load_crops(review.sources(item))):
+        if isinstance(crop, str):
+            card.md(markdown(crop), name=f"_crop{position}")
+        else:
+            view = types.ImageView(
+                width=f"{CARD_PX}px",
+                height=f"{CROP_PX}px",
+                componentsProps={"image": {"style": {"objectFit": "contain"}}},
+            )
+            card.str(f"_crop{position}", default=data_uri(crop, (2 * CARD_PX, 2 * CROP_PX)), view=view)
+    for asked in review.asked:
+        values = [*asked.values, NOT_OBSERVABLE, NOT_APPLICABLE]
+        choices = [types.Choice(value, label=value) for value in values]
+        view = types.DropdownView(choices=choices, multiple=asked.multi_label, label=asked.name.replace("_", " "))
+        card.define_property(
+            asked.name, types.List(types.String()) if asked.multi_label else types.Enum(values), view=view
+        )
+    cards.define_property(f"card_{item.id}", card, view=types.GridView(gap=0.5, componentsProps=size))
