@@ -65,7 +65,8 @@ class ReportSlice(Slice):
         extra = "misses" if self.words.bad == "missed" else "errors"
         p = "< 1e-99" if self.p_adjusted < 1e-99 else f"= {self.p_adjusted:.1g}"
         return (
-            f"{self.misses:,} of {self.size:,} {self.words.noun} (95% interval {self.interval[0]:.0%}–{self.interval[1]:.0%}); "
+            f"{self.misses:,} of {self.size:,} {self.words.noun} "
+            f"(95% interval {self.interval[0]:.0%}–{self.interval[1]:.0%}); "
             f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}; "
             f"adjusted p {p}{shared}"
         )

@@ -20,6 +20,7 @@ from pearl_ops.workflows.fields import own_fields
 from pearl_ops.workflows.importing import absolute
 from pearl_ops.workflows.measuring import measure_geometry
 from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.subjects import Subjects
 
 
 def pedestrians(

@@ -16,7 +16,7 @@ from pearl_ops.training.examples import Examples
 from pearl_ops.training.settings import Settings
 from pearl_ops.training.trainer import train_tagger
 from tests.benchmarks.limits import shrunk
-from tests.benchmarks.market import MARKET_8, all_crops, one_crop_each, positions, sources
+from tests.benchmarks.market import MARKET_8, few_crops_each, one_crop_each, positions, sources
 
 SEEDS = 3
 CHANGES = {
@@ -41,7 +41,7 @@ def scores(tagger, frames, vectors=None):
 
 
 def main(folder):
-    training, test, zero_shot = all_crops("train"), one_crop_each("test"), Tagger(dimensions=MARKET_8)
+    training, test, zero_shot = few_crops_each("train"), one_crop_each("test"), Tagger(dimensions=MARKET_8)
     zero_shot.embed_files(sources(training))
     columns = {"zero-shot": scores(zero_shot, test)}
     for size in (100, 300, 1000):

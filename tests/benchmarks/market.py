@@ -23,11 +23,22 @@ def all_crops(split):
     return [frame for frame in frames if frame.split == split and frame.labels]
 
 
-def one_crop_each(split):
-    by_identity, rng = {}, random.Random(0)
+def by_identity(split):
+    groups = {}
     for frame in all_crops(split):
-        by_identity.setdefault(frame.attributes["identity"], []).append(frame)
-    return [rng.choice(frames) for frames in by_identity.values()]
+        groups.setdefault(frame.attributes["identity"], []).append(frame)
+    return list(groups.values())
+
+
+def one_crop_each(split):
+    rng = random.Random(0)
+    return [rng.choice(frames) for frames in by_identity(split)]
+
+
+def few_crops_each(split, count=4):
+    """Labels belong to identities, so these hold all of a split's labels, in a quarter of its crops."""
+    rng = random.Random(0)
+    return [frame for frames in by_identity(split) for frame in rng.sample(frames, min(count, len(frames)))]
 
 
 def sources(frames):
