@@ -26,6 +26,7 @@ _MODULES = {
     "workflows.evaluation": ["evaluate_tags"],
     "workflows.quality": ["calibrate", "compare_models", "compare_scoring", "inspect_crop"],
     "workflows.importing": ["import_dataset"],
+    "workflows.installation": ["install_plugin"],
     "workflows.miss_rate": ["log_average_miss_rate", "miss_rate_curve"],
     "workflows.patches": ["export_crops", "pedestrians"],
     "workflows.predictions": ["import_predictions"],

@@ -1,6 +1,7 @@
 """Progress of a long step: a bar in a terminal, or a callback for the App."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from tqdm.auto import tqdm
@@ -18,3 +19,20 @@ def track(items: Iterable[Item], step: str, total: int, progress: Progress) -> I
         progress(step, done, total)
         yield item
     progress(step, total, total)
+
+
+@contextmanager
+def counting(step: str, total: int, progress: Progress) -> Iterator[Callable[[slice], Progress]]:
+    """One count for a step that is done in parts. Gives the ``progress`` of a part."""
+    with tqdm(desc=step, total=total, disable=None if progress is True else True, leave=False) as bar:
+
+        def part_of(rows: slice) -> Progress:
+            def report(_step: str, done: int, of: int) -> None:
+                count = rows.start + (min(rows.stop, total) - rows.start) * done // max(of, 1)
+                bar.update(count - bar.n)
+                if callable(progress):
+                    progress(step, count, total)
+
+            return report
+
+        yield part_of

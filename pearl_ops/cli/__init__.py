@@ -4,14 +4,18 @@ import sys
 import warnings
 
 import click
+from pymongo.errors import PyMongoError
 
 from pearl_ops import __version__
-from pearl_ops.cli import assurance, demo, quality, steps, training
-from pearl_ops.errors import PearlOpsError, PearlOpsWarning
+from pearl_ops.cli import assurance, demo, maintenance, quality, steps, training
+from pearl_ops.errors import PearlOpsError, PearlOpsWarning, one_line
 
 
 @click.group(
-    commands=[*steps.COMMANDS, *assurance.COMMANDS, *quality.COMMANDS, *training.COMMANDS, demo.demo],
+    commands=[
+        *(command for group in (steps, assurance, quality, training, maintenance) for command in group.COMMANDS),
+        demo.demo,
+    ],
     context_settings={"show_default": True},
 )
 @click.version_option(__version__)
@@ -25,3 +29,6 @@ def main() -> None:
         cli()
     except PearlOpsError as error:
         sys.exit(f"Error: {error}")
+    except PyMongoError as error:
+        cause = one_line(error).split(", Timeout:")[0].split(", full error:")[0]
+        sys.exit(f"Error: The database failed ({cause}); see that it runs and has disk space, then run this again.")

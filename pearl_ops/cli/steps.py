@@ -82,6 +82,7 @@ def pedestrians(out_dir: str | None, **options: Any) -> None:
 @shared.device
 @click.option("--precision", default="auto", type=click.Choice(defaults.PRECISIONS))
 @click.option("--batch-size", default=32)
+@click.option("--ray-address", help="Tag on this Ray cluster. auto finds one that runs on this machine.")
 def tag(**options: Any) -> None:
     """Tag each person."""
     click.echo(po.tag(shared.with_people(options), **options))

@@ -40,16 +40,25 @@ def decide(
         if conditions is not None:
             reasons[_is_unobservable(dimension, conditions)] = NOT_OBSERVABLE
         reasons[_contradicts(dimension.requires, tags, len(scores)) | ~scores.any(axis=1)] = NOT_APPLICABLE
-        chosen = [_choose(dimension, row, reason) for row, reason in zip(scores, reasons, strict=True)]
-        tags[name] = Tags([value for value, _ in chosen], [confidence for _, confidence in chosen])
+        tags[name] = (_choose_several if dimension.multi_label else _choose_one)(dimension.values, scores, reasons)
     return tags
 
 
-def _choose(dimension: Dimension, scores: np.ndarray, reason: str | None) -> tuple[object, object]:
-    if dimension.multi_label:
-        present = np.flatnonzero(scores > 0.5)
-        return ([reason], []) if reason else ([dimension.values[at] for at in present], scores[present].tolist())
-    return (reason, None) if reason else (dimension.values[scores.argmax()], float(scores.max() / scores.sum()))
+def _choose_one(values: list[str], scores: np.ndarray, reasons: np.ndarray) -> Tags:
+    is_judged = ~reasons.astype(bool)
+    chosen, confidences, judged = reasons.copy(), np.full(len(scores), None, object), scores[is_judged]
+    chosen[is_judged] = np.array(values, object)[judged.argmax(axis=1)]
+    confidences[is_judged] = judged.max(axis=1) / judged.sum(axis=1)
+    return Tags(chosen.tolist(), confidences.tolist())
+
+
+def _choose_several(values: list[str], scores: np.ndarray, reasons: np.ndarray) -> Tags:
+    tags = Tags([], [])
+    for row, reason in zip(scores, reasons, strict=True):
+        present = np.flatnonzero(row > 0.5)
+        tags.values.append([reason] if reason else [values[at] for at in present])
+        tags.confidences.append([] if reason else row[present].tolist())
+    return tags
 
 
 def _contradicts(requirements: Requirements, tags: Mapping[str, Tags], count: int) -> np.ndarray:

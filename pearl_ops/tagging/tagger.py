@@ -105,15 +105,18 @@ class Tagger:
 
     def embed_files(self, sources: Sequence[CropSource], *, progress: Progress = True) -> Encoded:
         """As ``embed``, for boxes in image files, through the cache on disk."""
-        prompts = [
-            text for item in self.ontology.dimensions.values() for texts in self.prompts_of(item) for text in texts
-        ]
-        encode_texts(prompts, self.backbone, progress=progress)
+        self.encode_prompts(progress)
         encoded = encode_sources(sources, self.backbone, self.regions, batch_size=self.batch_size, progress=progress)
         if self.tuned:
             tuned = encode_sources(sources, self.tuned, self.regions, batch_size=self.batch_size, progress=progress)
             encoded.vectors |= _as_tuned(tuned.vectors)
         return encoded
+
+    def encode_prompts(self, progress: Progress) -> None:
+        """Ahead of scoring, which reads them from the cache and shows no progress."""
+        dimensions = self.ontology.dimensions.values()
+        prompts = [text for item in dimensions for texts in self.prompts_of(item) for text in texts]
+        encode_texts(prompts, self.backbone, progress=progress)
 
     def score(self, vectors: Vectors) -> dict[str, pd.DataFrame]:
         tables = {}

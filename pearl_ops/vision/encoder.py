@@ -14,7 +14,7 @@ from pearl_ops.images import UnreadableImageError, load_rgb
 from pearl_ops.progress import Progress, track
 from pearl_ops.vision.cache import VectorCache, file_identity, make_key
 from pearl_ops.vision.crops import crop_box
-from pearl_ops.vision.properties import measure_pixels
+from pearl_ops.vision.properties import PIXEL_PROPERTIES, measure_pixels
 
 if TYPE_CHECKING:
     from pearl_ops.vision.backbone import Backbone
@@ -36,6 +36,13 @@ class Encoded:
     rows: list[int] = field(default_factory=list)
     vectors: dict[str, np.ndarray] = field(default_factory=dict)
     failures: dict[int, str] = field(default_factory=dict)
+
+    def pixels_by_source(self) -> np.ndarray:
+        """The pixel properties, with NaN for the crops that could not be made."""
+        values = np.full((len(self.rows) + len(self.failures), len(PIXEL_PROPERTIES)), np.nan)
+        if self.rows:
+            values[self.rows] = self.vectors[PIXELS][:, : len(PIXEL_PROPERTIES)]
+        return values
 
 
 def pixel_vector(crop: Image.Image) -> np.ndarray:

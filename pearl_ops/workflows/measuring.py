@@ -9,7 +9,6 @@ import pandas as pd
 from pearl_ops.defaults import MEASURED_PREFIX
 from pearl_ops.matching.boxes import crowding
 from pearl_ops.matching.roles import Role
-from pearl_ops.vision.encoder import PIXELS, Encoded
 from pearl_ops.vision.properties import PIXEL_PROPERTIES
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import XYWH, in_pixels, read_boxes
@@ -54,11 +53,7 @@ def measure_geometry(
     return pd.DataFrame(columns, index=people.index).round(4)
 
 
-def pixel_properties(encoded: Encoded, index: pd.Index) -> pd.DataFrame:
-    """NaN for the crops that could not be made."""
-    values = np.full((len(index), len(PIXEL_PROPERTIES)), np.nan)
-    if encoded.rows:
-        values[encoded.rows] = encoded.vectors[PIXELS][:, : len(PIXEL_PROPERTIES)]
+def pixel_properties(values: np.ndarray, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(values, index, list(PIXEL_PROPERTIES)).round(4)
 
 

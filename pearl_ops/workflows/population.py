@@ -42,7 +42,7 @@ class Population:
         if encoded.failures:
             reason = next(iter(encoded.failures.values()))
             notes.append(f"{len(encoded.failures):,} people have no brightness, contrast or blur. For one, {reason}")
-        measured = measuring.pixel_properties(encoded, subjects.table.index)
+        measured = measuring.pixel_properties(encoded.pixels_by_source(), subjects.table.index)
         if subjects.field:
             measured = measuring.measure_geometry(subjects, person_labels, min_confidence).join(measured)
         columns = gather_columns(subjects, measured)

@@ -67,7 +67,7 @@ def _stored(value: Any) -> Any:
 
 
 def _update(query: dict, values: dict, filters: list | None = None) -> UpdateOne:
-    values["last_modified_at"] = datetime.datetime.now(datetime.timezone.utc)
+    values["last_modified_at"] = datetime.datetime.now(datetime.UTC)
     return UpdateOne(query, {"$set": values}, array_filters=filters)
 
 

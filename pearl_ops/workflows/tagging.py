@@ -2,8 +2,9 @@
 
 import json
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.progress import Progress
+from pearl_ops.tagging.batches import tag_sources
 from pearl_ops.tagging.calibration import Calibration
 from pearl_ops.tagging.checkpoint import ontology_for
 from pearl_ops.tagging.decisions import Tags
+from pearl_ops.tagging.distributed import tag_on_ray
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.workflows import measuring, runs
 from pearl_ops.workflows.fields import as_label, attribute_path, check_free, declare_values
@@ -72,6 +75,7 @@ def tag(
     device: str | None = None,
     precision: str = "auto",
     batch_size: int = 32,
+    ray_address: str | None = None,
     progress: Progress = True,
 ) -> TaggingResult:
     """Give each person a ``tag_DIMENSION`` with its confidence, and the ``measured_*`` properties.
@@ -85,6 +89,7 @@ def tag(
         abstain: give "not observable" where a crop is under a dimension's limits.
         prefix: another prefix keeps a second model's tags beside the first's.
         overwrite: write over fields of the same name that tagging did not make.
+        ray_address: tag on this Ray cluster; ``"auto"`` finds one that runs on this machine.
     """
     scope, ontology = Scope.of(samples), ontology_for(ontology, model)
     ontology = ontology if dimensions is None else ontology.select(dimensions)
@@ -103,30 +108,39 @@ def tag(
     if not is_scene:
         measuring.check_measurements_free(scope, field)
 
+    if ray_address and device:
+        raise PearlOpsError("On Ray each worker uses its own GPU; leave the device out.")
     tagger = Tagger(
-        ontology, model, device, scoring=scoring, calibration=calibration, precision=precision, batch_size=batch_size
+        ontology,
+        model,
+        "cpu" if ray_address else device,
+        scoring=scoring,
+        calibration=calibration,
+        precision=precision,
+        batch_size=batch_size,
     )
-    encoded = subjects.embed(tagger, progress)
-    tags = tagger.decide(encoded.vectors, subjects.visibility()[encoded.rows], abstain=abstain)
+    run: Callable = partial(tag_on_ray, address=ray_address, precision=precision) if ray_address else tag_sources
+    tagged = run(tagger, subjects.sources(), subjects.visibility(), abstain=abstain, progress=progress)
+    if len(tagged.failures) == len(subjects.table):
+        raise PearlOpsError(f"No crop could be made: {tagged.failures[0]}")
     result = TaggingResult(
         key,
-        len(encoded.rows),
+        len(subjects.table) - len(tagged.failures),
         paths,
-        {name: item.values.count(defaults.NOT_OBSERVABLE) for name, item in tags.items()},
-        {subjects.table.index[row]: reason for row, reason in encoded.failures.items()},
+        {name: item.values.count(defaults.NOT_OBSERVABLE) for name, item in tagged.tags.items()},
+        {subjects.table.index[row]: reason for row, reason in tagged.failures.items()},
     )
 
-    settings = _settings(dataset, key, tagger) | {"field": field, "prefix": prefix, "abstain": abstain}
+    settings = _settings(dataset, key, tagger, tagged.precision) | {
+        "field": field,
+        "prefix": prefix,
+        "abstain": abstain,
+    }
     settings["person_labels"] = None if person_labels is None else list(person_labels)
     runs.save_run(dataset, key, STEP, owned, settings | {"status": "unfinished"})
-    _store(
-        subjects,
-        ontology,
-        prefix,
-        {name: _spread(item, encoded.rows, len(subjects.table)) for name, item in tags.items()},
-    )
+    _store(subjects, ontology, prefix, tagged.tags)
     if not is_scene:
-        measured = measuring.pixel_properties(encoded, subjects.table.index)
+        measured = measuring.pixel_properties(tagged.pixels, subjects.table.index)
         if field:
             geometry = measuring.measure_geometry(subjects, person_labels)
             measured = geometry.join(measured)
@@ -139,13 +153,13 @@ def tag(
     return result
 
 
-def _settings(dataset: fo.Dataset, key: str, tagger: Tagger) -> dict[str, Any]:
+def _settings(dataset: fo.Dataset, key: str, tagger: Tagger, precision: str) -> dict[str, Any]:
     """What it takes to tag again. Dimensions that an earlier call tagged in the same way stay on record."""
     settings: dict[str, Any] = {
         "model": tagger.name,
         "revision": tagger.revision,
         "scoring": tagger.scoring,
-        "precision": tagger.backbone.precision,
+        "precision": precision,
     }
     ontology = tagger.ontology.to_dict()
     earlier = runs.list_runs(dataset, STEP).get(key)
@@ -153,14 +167,6 @@ def _settings(dataset: fo.Dataset, key: str, tagger: Tagger) -> dict[str, Any]:
         ontology["dimensions"] = json.loads(earlier.settings["ontology"])["dimensions"] | ontology["dimensions"]
     # As JSON text, because the database does not take every value as a key.
     return settings | {"ontology": json.dumps(ontology), "calibration": json.dumps(tagger.calibration.to_dict())}
-
-
-def _spread(tags: Tags, rows: list[int], count: int) -> Tags:
-    """``None`` for those that could not be cropped, so that no older tag lingers on them."""
-    spread = Tags([None] * count, [None] * count)
-    for row, value, confidence in zip(rows, *tags, strict=True):
-        spread.values[row], spread.confidences[row] = value, confidence
-    return spread
 
 
 def _store(subjects: Subjects, ontology: Ontology, prefix: str, tags: dict[str, Tags]) -> None:

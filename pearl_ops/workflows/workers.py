@@ -6,6 +6,8 @@ import fiftyone as fo
 import psutil
 from fiftyone.operators.delegated import DelegatedOperationService
 
+from pearl_ops.errors import PearlOpsError
+
 START_WORKER = "FIFTYONE_ALLOW_LEGACY_ORCHESTRATORS=true fiftyone delegated launch"
 
 
@@ -13,6 +15,12 @@ def is_worker_running() -> bool:
     """On this machine. Open-source FiftyOne keeps no register of its workers."""
     commands = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
     return any("delegated" in words and "launch" in words for words in commands)
+
+
+def check_worker() -> str:
+    if not is_worker_running():
+        raise PearlOpsError(f"Only scheduled operations need one; start it with `{START_WORKER}`.")
+    return "One is running on this machine."
 
 
 def queued_operations(dataset: fo.Dataset, operator: str, states: Sequence[str] = ("queued", "scheduled")) -> list[str]:

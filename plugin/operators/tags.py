@@ -30,11 +30,13 @@ class Tag(Step):
         forms.path(inputs, "calibration", "Calibration", "Optional: a file from “calibrate tags”")
         forms.person_labels(inputs)
         inputs.str("prefix", default=defaults.TAG_PREFIX, label="Start the tags' field names with")
+        inputs.str("ray_address", label="Ray cluster", description="Optional: its address, to tag there")
         forms.flag(inputs, "abstain", "Say “not observable” for crops that are too small, dark or hidden", True)
 
     def run(self, ctx: Any, progress: Progress) -> object:
         names = "ontology", "model", "scoring", "calibration", "person_labels", "prefix", "abstain", "overwrite"
-        return po.tag(ctx.target_view(), forms.people_of(ctx), **forms.arguments(ctx, *names), progress=progress)
+        arguments = forms.arguments(ctx, *names, "dimensions", "device", "precision", "batch_size", "ray_address")
+        return po.tag(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
 
 
 class AddDimension(Step):

@@ -1,0 +1,73 @@
+"""Commands that look after the installation."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import click
+
+import pearl_ops as po
+from pearl_ops.cli import options as shared
+from pearl_ops.errors import PearlOpsError
+
+
+@click.command()
+def install_plugin() -> None:
+    """Make the FiftyOne App list the operators and panels."""
+    click.echo(f"Installed in {po.install_plugin()}. Restart the App to see it.")
+
+
+@click.command()
+def clear_cache() -> None:
+    """Delete the cached embeddings. Tags and reports stay."""
+    click.echo(f"Freed {po.clear_cache() / 1e6:,.0f} MB.")
+
+
+@click.command()
+@shared.model
+@shared.device
+def doctor(model: str, device: str | None) -> None:
+    """Check the database, device, model, plugin and worker. Exits with 1 if one of the first four fails."""
+    has_database = _report("database", lambda: _workflow("installation").check_database())
+    has_device = _report("device", partial(_check_device, device))
+    has_model = _report("model", partial(_check_model, model, device if has_device else "cpu"))
+    has_plugin = has_database and _report("plugin", _workflow("installation").check_plugin)
+    if has_database:
+        _report("worker", _workflow("workers").check_worker, failure="absent")
+    else:
+        click.echo("The plugin and the worker cannot be checked without the database.")
+    sys.exit(0 if has_device and has_model and has_plugin else 1)
+
+
+def _workflow(name: str) -> Any:
+    return import_module(f"pearl_ops.workflows.{name}")
+
+
+def _report(part: str, check: Callable[[], str], failure: str = "FAILED") -> bool:
+    try:
+        status, message = "ok", check()
+    except PearlOpsError as error:
+        status, message = failure, str(error)
+    click.echo(f"{part:9}{status:8}{message}")
+    return status == "ok"
+
+
+def _check_device(name: str | None) -> str:
+    from pearl_ops.vision.loading import choose_device, choose_precision
+
+    device = choose_device(name)
+    advice = " For a GPU, install a build of torch that supports it." if device.type == "cpu" and not name else ""
+    return f"Tagging runs on {device} in {choose_precision(device)}.{advice}"
+
+
+def _check_model(model: str, device: str | None) -> str:
+    from PIL import Image
+
+    backbone = po.Tagger(model=model, device=device).backbone
+    backbone.encode_crops([Image.new("RGB", (64, 64))], ["whole"])
+    return f"{model} loads and runs."
+
+
+COMMANDS = [install_plugin, doctor, clear_cache]
