@@ -20,7 +20,7 @@ demo: install
 
 test: install
 	$(BIN)/python -m scripts.browser
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,7 +1,7 @@
 """Which boxes are people to count, and which are neither a hit nor a miss."""
 
 from collections.abc import Collection
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 
 from pearl_ops.files import snake_case
@@ -20,7 +20,7 @@ IGNORED_LABELS = {
 IGNORE_FLAGS = ("ignore", "iscrowd", "crowd", "difficult", "IsGroupOf")
 
 
-class Role(str, Enum):
+class Role(StrEnum):
     PERSON = "person"
     IGNORED = "ignored"
     OTHER = "other"

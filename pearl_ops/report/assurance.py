@@ -23,12 +23,15 @@ class Power:
             "assumed": f"Assuming tags that are right {self.accuracy:.0%} of the time, as there are no labels here",
             "exact": "Taking the attributes as exact",
         }
-        cases = [
-            f"a slice of {case['conditions']} condition{'s' * (case['conditions'] > 1)} that holds {case['share']:.0%} "
-            + (f"if {case['rate']:.0%} of it is {words.bad}" if case["rate"] else "at no rate")
-            for case in self.cases
-        ]
-        return f"{basis[self.basis]}, 4 of 5 runs on this many {words.noun} would reveal {'; '.join(cases)}."
+        seen = [f"{_named(case)} if {case['rate']:.0%} of it is {words.bad}" for case in self.cases if case["rate"]]
+        unseen = [_named(case) for case in self.cases if not case["rate"]]
+        claims = [f"4 of 5 runs would reveal {', or '.join(seen)}"] * bool(seen)
+        claims += [f"there are too few {words.noun} to be sure of revealing {', or '.join(unseen)}"] * bool(unseen)
+        return f"{basis[self.basis]}, {'; but '.join(claims)}."
+
+
+def _named(case: dict) -> str:
+    return f"a {case['share']:.0%} slice of {case['conditions']} condition{'s' * (case['conditions'] > 1)}"
 
 
 def describe_review(result: ReviewResult, words: Words) -> str:

@@ -67,15 +67,18 @@ def is_continuous(values: pd.Series) -> bool:
 def encode_column(name: str, values: pd.Series, min_size: int, cuts: Sequence[float] | None = None) -> Column:
     if cuts is not None or is_continuous(values):
         return _thresholds(name, values.to_numpy(float, na_value=np.nan), cuts)
-    counts = values[~values.isin([NOT_OBSERVABLE, NOT_APPLICABLE])].value_counts()
+    numbers, distinct = pd.factorize(values)
+    counts = pd.Series(np.bincount(numbers + 1, minlength=len(distinct) + 1)[1:], pd.Index(distinct, dtype=object))
+    counts = counts[~counts.index.isin([NOT_OBSERVABLE, NOT_APPLICABLE])]
     common = sorted(counts.index[(counts >= min_size) & (counts < len(values))].tolist(), key=str)
     if len(common) > MAX_VALUES:
         raise PearlOpsError(
             f"Column {name!r} has {len(common)} common values, over the limit of {MAX_VALUES}; merge or drop some."
         )
-    codes = pd.Index(common, dtype=object).get_indexer(pd.Index(values, dtype=object))
+    codes = pd.Index(common, dtype=object).get_indexer(pd.Index(distinct, dtype=object))
+    codes = np.append(np.where(codes < 0, len(common), codes), len(common))[numbers]  # a missing value's number is -1
     conditions = [Condition(name, "==", value) for value in common]
-    return Column(np.where(codes < 0, len(common), codes), conditions, np.eye(len(common), len(common) + 1))
+    return Column(codes, conditions, np.eye(len(common), len(common) + 1))
 
 
 def _thresholds(name: str, values: np.ndarray, cuts: Sequence[float] | None) -> Column:

@@ -1,12 +1,15 @@
 """Count the errors of every conjunction of conditions, exactly."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Protocol
 
 import numpy as np
 
+from pearl_ops.slices.blocks import Block, Conjunctions, pack
 from pearl_ops.slices.conditions import Column
 
 Terms = tuple[tuple[int, int], ...]
@@ -39,35 +42,47 @@ def scan(
 ) -> Scan:
     """The ``keep`` best slices whose p, times the number of slices of their depth, is at most ``level``."""
     tested: Counter[int] = Counter()
-    promising = []
-    for chosen, cells in _combinations(columns, depth):
-        shape = [columns[index].membership.shape[1] for index in chosen]
-        totals = test.totals(cells, int(np.prod(shape))).reshape(3, *shape)
-        for index in chosen:  # each product takes the first axis of codes and appends an axis of conditions
-            totals = np.tensordot(totals, columns[index].membership, axes=(1, 1))
-        size, observed, against = totals
-        large = size >= min_size
-        tested[len(chosen)] += int(large.sum())
+    promising: dict[int, list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
+    for parts, (size, observed, against) in _tables(columns, test, depth):
+        length, large = sum(part.terms.shape[1] for part in parts), size >= min_size
+        tested[length] += int(large.sum())
         positions = np.nonzero(large & (observed > against))
         log_p = test.log_p(size[positions], observed[positions], against[positions])
         # The count so far can only grow, so a slice that fails against it has failed.
-        alive = np.flatnonzero(log_p + np.log(max(tested[len(chosen)], 1)) <= np.log(level))
-        for at in alive[np.argsort(log_p[alive], kind="stable")[:keep]]:
-            terms = tuple((column, int(axis[at])) for column, axis in zip(chosen, positions, strict=True))
-            promising.append((float(log_p[at]), terms))
-    adjusted = sorted((log_p + float(np.log(tested[len(terms)])), terms) for log_p, terms in promising)
-    return Scan(tested, [(log_p, terms) for log_p, terms in adjusted[:keep] if log_p <= np.log(level)])
+        alive = np.flatnonzero(log_p + np.log(max(tested[length], 1)) <= np.log(level))
+        if len(best := alive[np.argsort(log_p[alive], kind="stable")[:keep]]):
+            terms = np.hstack([part.terms[axis[best]] for part, axis in zip(parts, positions, strict=True)])
+            promising[length].append((log_p[best], terms))
+    adjusted: list[tuple[float, Terms]] = []
+    for length, found in promising.items():
+        log_p, terms = map(np.concatenate, zip(*found, strict=True))
+        for at in np.argsort(log_p, kind="stable")[:keep]:
+            adjusted.append((float(log_p[at] + np.log(tested[length])), tuple(sorted(map(tuple, terms[at].tolist())))))
+    return Scan(tested, [(log_p, terms) for log_p, terms in sorted(adjusted)[:keep] if log_p <= np.log(level)])
+
+
+def _tables(columns: Sequence[Column], test: Test, depth: int) -> Iterator[tuple[Sequence[Conjunctions], np.ndarray]]:
+    """The totals of every slice, once: a table's axes are the conjunctions that each of some blocks gives it."""
+    for chosen, cells in _combinations(pack(columns, depth), depth):
+        shape = [block.size for block in chosen]
+        counted = test.totals(cells, math.prod(shape)).reshape(3, *shape)
+        for parts in product(*(block.conjunctions for block in chosen)):
+            if sum(part.terms.shape[1] for part in parts) <= depth:
+                totals = counted
+                for part in parts:  # each product takes the first axis of codes and appends an axis of conjunctions
+                    totals = np.tensordot(totals, part.membership, axes=(1, 1))
+                yield parts, totals
 
 
 def _combinations(
-    columns: Sequence[Column], depth: int, chosen: tuple[int, ...] = (), cells: np.ndarray | int = 0
-) -> Iterator[tuple[tuple[int, ...], np.ndarray]]:
-    """Each set of up to ``depth`` columns, with every row's cell in their joint table."""
-    for index in range(chosen[-1] + 1 if chosen else 0, len(columns)):
-        joint = cells * columns[index].membership.shape[1] + columns[index].codes
-        yield (*chosen, index), joint
+    blocks: Sequence[Block], depth: int, chosen: tuple[Block, ...] = (), cells: np.ndarray | int = 0
+) -> Iterator[tuple[tuple[Block, ...], np.ndarray]]:
+    """Each set of up to ``depth`` blocks, with every row's cell in their joint table."""
+    for index, block in enumerate(blocks):
+        joint = cells * block.size + block.codes
+        yield (*chosen, block), joint
         if len(chosen) + 1 < depth:
-            yield from _combinations(columns, depth, (*chosen, index), joint)
+            yield from _combinations(blocks[index + 1 :], depth, (*chosen, block), joint)
 
 
 def rows_of(columns: Sequence[Column], terms: Terms) -> np.ndarray:

@@ -128,8 +128,8 @@ def _create(name: str, reading: Reading, digest: str, summary: list[str], progre
         runs.save_run(dataset, RUN_KEY, "import", [], settings)
         if fo.dataset_exists(name):
             fo.delete_dataset(name)
+        dataset._doc.persistent = True  # saved with the name, in one write
         dataset.name = name
-        dataset.persistent = True
     except BaseException:
         dataset.delete()
         raise

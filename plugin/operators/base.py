@@ -110,7 +110,7 @@ def _output(ctx: Any, name: str, view: types.View, value: str | None) -> Any:
 def reopen_panel(ctx: Any, name: str) -> Iterator[Any]:
     """Show a panel beside the grid, with what was just stored."""
     spaces = ctx.spaces
-    if _renew(spaces, name):
+    if _renew(spaces, name) or _add_tab(spaces, name):
         yield ctx.ops.set_spaces(spaces)
     else:
         yield ctx.ops.open_panel(name, layout="horizontal")
@@ -127,3 +127,13 @@ def _renew(space: fo.Space, name: str) -> bool:
             space.active_child = panel.component_id
             return True
     return False
+
+
+def _add_tab(space: fo.Space, name: str) -> bool:
+    """Join the panels that are already beside the grid. A third column would be too narrow."""
+    kinds = [child.type for child in space.children if isinstance(child, fo.Panel)]
+    if kinds and "Samples" not in kinds:
+        space.children.append(panel := fo.Panel(type=name))
+        space.active_child = panel.component_id
+        return True
+    return any(_add_tab(child, name) for child in space.children if isinstance(child, fo.Space))

@@ -57,7 +57,7 @@ class WeakSlices(foo.Panel):
         if item := _chosen(ctx, _report(ctx)):
             name = po.save_slice_view(ctx.dataset, item, ctx.panel.state.outcome)
             ctx.ops.notify(f"Saved the view “{name}”.", "success")
-            ctx.ops.set_view(name=name)
+            ctx.ops.reload_dataset()
 
     def on_review(self, ctx: Any) -> None:
         open_review(ctx, ctx.panel.state.report, ctx.panel.state.rank)

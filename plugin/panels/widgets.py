@@ -99,5 +99,6 @@ def interval_bars(
         "x": values,
         "y": positions,
         "error_x": error,
+        "hoverinfo": "none",
         "marker": {"color": ORANGE},
     }

@@ -17,6 +17,11 @@ from scripts.sandbox import free_port
 
 TIMEOUT_MS = 1000 * int(os.environ.get("APP_TIMEOUT_S", 180))  # an operator may first download its model
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Without a GPU, the App's animations at 60 frames a second take a whole core.
+FEW_FRAMES = """
+window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 100);
+window.cancelAnimationFrame = clearTimeout;
+"""
 expect.set_options(timeout=TIMEOUT_MS)
 
 
@@ -39,6 +44,7 @@ class App:
         self.page = page = self.browser.new_page(viewport={"width": size[0], "height": size[1]})
         page.set_default_timeout(TIMEOUT_MS)
         page.add_init_script("localStorage.setItem('fiftyone-enterprise-tooltip-seen', 'true')")
+        page.add_init_script(FEW_FRAMES)
         page.route(lambda url: urlparse(url).hostname != "127.0.0.1", lambda route: route.abort())
         page.goto(f"http://127.0.0.1:{self.session.server_port}/datasets/{dataset.name}")
         self.expect_count(len(dataset), "sample")
@@ -96,7 +102,7 @@ def running_app():
     session = fo.launch_app(address="127.0.0.1", port=free_port(), remote=True)
     try:
         with sync_playwright() as playwright:
-            yield App(session, playwright.chromium.launch(executable_path=find_browser(), args=QUIET))
+            yield App(session, playwright.chromium.launch(executable_path=find_browser(), args=[*QUIET, "--disable-gpu"]))
     finally:
         fo.close_app()
 
