@@ -1,5 +1,6 @@
-"""Store an example of every format in a new folder: ``python -m scripts.sandbox TEMP python -m tests.formats.store DIR``.
+"""Store an example of every format in a new folder.
 
+``python -m scripts.sandbox .demo python -m tests.formats.store DIR``
 Run it when a format's version rises, and leave the earlier folders as they are.
 """
 
@@ -32,6 +33,8 @@ def main(out, scratch):
     po.load_report(dataset).save(out / "report.json")
     (out / "ontology.yaml").write_text(json.dumps(ontology.to_dict(), indent=1))
     dataset.export(str(out / "dataset"), fo.types.FiftyOneDataset, export_media=False, rel_dir=scratch)
+    for file in out.rglob("*.json"):
+        file.write_text(file.read_text().replace(scratch, "/images"))
     os.environ["PEARL_OPS_CACHE"] = str(out / "cache")
     VectorCache().put({make_key("example"): np.arange(3.0)})
 
