@@ -8,7 +8,7 @@ from typing import Any
 
 from pearl_ops.errors import PearlOpsError, check_choice, some
 from pearl_ops.files import read_json
-from pearl_ops.readers.lines import is_number, number, numbers, parse_lines
+from pearl_ops.readers.lines import is_number, number, numbers, parse_lines, whole_number
 from pearl_ops.readers.records import Box, check_box_count, corners_to_xywh
 from pearl_ops.readers.scenes import bdd, kitti, mot, yolo
 from pearl_ops.readers.source import Source, first_fields, sniff
@@ -76,7 +76,9 @@ def _read_coco(source: Source, path: Path) -> Found:
 
 def parse_coco_result(result: dict[str, Any], names: dict[int, str]) -> Box:
     confidence = None if result.get("score") is None else number(result["score"])
-    return Box(str(names.get(result["category_id"], result["category_id"])), numbers(result["bbox"]), {}, confidence)
+    category = result["category_id"]
+    category = whole_number(category) if isinstance(category, float) else category  # as saved from an array of floats
+    return Box(str(names.get(category, category)), numbers(result["bbox"]), {}, confidence)
 
 
 def _read_bdd(source: Source, path: Path) -> Found:

@@ -24,6 +24,9 @@ class Box:
     is_relative: bool = False
 
     def __post_init__(self) -> None:
+        if not isinstance(self.label, str) or not self.label.strip():
+            raise ValueError("the box has no class")
+        self.label = self.label.strip()
         if len(self.xywh) != 4:
             raise ValueError(f"a box needs 4 numbers, not {len(self.xywh)}")
         if min(self.xywh[2:]) < 0:

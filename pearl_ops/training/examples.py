@@ -15,6 +15,8 @@ MIN_LABELS = 20
 MIN_GROUPS = 5
 MIN_CLASS_SIZE = 5
 """A class with fewer labels can be neither learned by a head nor judged."""
+MIN_CLASS_GROUPS = 3
+"""From fewer people or videos, a head learns those and not the class, and their large weight spoils the others."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Examples:
             name: np.bincount(positions[positions >= 0], minlength=len(ontology.dimensions[name].values))
             for name, positions in self.labels.items()
         }
+
+    def learnable_classes(self, name: str) -> np.ndarray:
+        groups = pd.Series(self.groups).groupby(self.labels[name]).agg(["size", "nunique"]).drop(-1, errors="ignore")
+        return groups.index[(groups["size"] >= MIN_CLASS_SIZE) & (groups["nunique"] >= MIN_CLASS_GROUPS)].to_numpy()
 
     def trainable(self) -> "Examples":
         """Only the dimensions that have enough labels to learn from and to validate on."""

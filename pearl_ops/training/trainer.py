@@ -18,7 +18,7 @@ from pearl_ops.progress import Progress, track
 from pearl_ops.tagging.checkpoint import Checkpoint, Head
 from pearl_ops.tagging.scores import class_means
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.training.examples import MIN_CLASS_SIZE, Examples
+from pearl_ops.training.examples import Examples
 from pearl_ops.training.head import Basis, fit_head
 from pearl_ops.training.results import TrainingRun, judge
 from pearl_ops.training.settings import Settings
@@ -125,7 +125,7 @@ class _Job:
         held_out, bases = np.concatenate([validation for _, validation in folds]), {}
         for name, labels in track(examples.labels.items(), "Fitting heads", len(counts), self.progress):
             dimension, trained = self.ontology.dimensions[name], zero_shot[name]
-            if len(seen := np.flatnonzero(counts[name] >= MIN_CLASS_SIZE)) > 1:
+            if len(seen := examples.learnable_classes(name)) > 1:
                 region = tagger.region_of(dimension)
                 features = np.hstack([vectors[region], vectors["whole"]])
                 if region not in bases:

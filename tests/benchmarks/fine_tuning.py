@@ -8,7 +8,7 @@ import pearl_ops as po
 from pearl_ops.defaults import TAGGER
 from tests.benchmarks.market import MARKET_8, one_crop_each
 
-TABLE_LABELS = 300
+LABELS, TABLE_LABELS = 300, 100
 
 
 def main(folder):
@@ -17,14 +17,14 @@ def main(folder):
     training, test = (
         market.select_by("filepath", [str(frame.path) for frame in one_crop_each(split)]) for split in ("train", "test")
     )
-    models = [TAGGER]
+    training, test, models = training.take(LABELS, seed=0), test.take(LABELS, seed=0), [TAGGER]
     for depth in ("adapters", "full"):
-        run = po.train(training, ontology=ontology, out_dir=Path(folder, depth), depth=depth, epochs=2)
+        run = po.train(training, ontology=ontology, out_dir=Path(folder, depth), depth=depth, epochs=2, batch_size=8)
         models.append(run.checkpoint)
         print(depth, run.history, run.headline, flush=True)
     print(po.compare_models(test, models, ontology=ontology).round(3).to_string(), flush=True)
     few = training.take(TABLE_LABELS, seed=0), test.take(TABLE_LABELS, seed=0)
-    print(po.compare_captions(*few, ontology=ontology, out_dir=Path(folder, "table"), epochs=1).round(3))
+    print(po.compare_captions(*few, ontology=ontology, out_dir=Path(folder, "table"), epochs=1, batch_size=8).round(3))
 
 
 if __name__ == "__main__":

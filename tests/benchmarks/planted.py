@@ -17,7 +17,9 @@ def main():
     tagged = make_dataset([([BOX], [BOX], {"identity": f.attributes["identity"]}) for f in frames], size=(64, 128))
     tagged.set_values("filepath", [str(frame.path) for frame in frames])
     po.tag(tagged, "ground_truth", dimensions=MARKET_8)
-    labels = dict(zip(tagged.values("ground_truth.detections.id", unwind=True), (f.labels for f in frames), strict=True))
+    labels = dict(
+        zip(tagged.values("ground_truth.detections.id", unwind=True), (f.labels for f in frames), strict=True)
+    )
     is_weak = np.array([PLANTED.items() <= frame.labels.items() for frame in frames])
     print(f"{is_weak.sum()} of {len(frames):,} crops are in the slice")
     for seed in range(RUNS):
@@ -26,7 +28,8 @@ def main():
         found = po.find_weaknesses(dataset, group_by="identity").slices
         review = po.review(dataset, PLANTED)
         answers = {
-            item.id: {name: labels[item.id].get(name) or NOT_OBSERVABLE for name in PLANTED} for item in review.page(200)
+            item.id: {name: labels[item.id].get(name) or NOT_OBSERVABLE for name in PLANTED}
+            for item in review.page(200)
         }
         result = review.answer(answers)
         print(

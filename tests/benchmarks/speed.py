@@ -29,7 +29,9 @@ def tagging(folder, frames=32):
     stock = convert_transformers_model(AutoModel.from_pretrained(TAGGER))
 
     def embed(view):
-        view.compute_patch_embeddings(stock, FIELD, embeddings_field="stock", batch_size=32, num_workers=0, skip_failures=False)
+        view.compute_patch_embeddings(
+            stock, FIELD, embeddings_field="stock", batch_size=32, num_workers=0, skip_failures=False
+        )
 
     for run in (embed, lambda view: po.tag(view, FIELD)):  # loads the models and encodes the prompts
         run(dataset.limit(1))

@@ -102,7 +102,9 @@ def running_app():
     session = fo.launch_app(address="127.0.0.1", port=free_port(), remote=True)
     try:
         with sync_playwright() as playwright:
-            yield App(session, playwright.chromium.launch(executable_path=find_browser(), args=[*QUIET, "--disable-gpu"]))
+            yield App(
+                session, playwright.chromium.launch(executable_path=find_browser(), args=[*QUIET, "--disable-gpu"])
+            )
     finally:
         fo.close_app()
 

@@ -228,3 +228,12 @@ def test_masks_give_groups_and_drop_specks(tmp_path):
     reading = read(tmp_path / "b", class_id=24)
     assert pixel_boxes(reading.frames[0]) == [("person", *BOX)]
     assert "1 areas under 50 pixels were left out (min_pixels=)." in reading.summary()
+
+
+def test_a_class_is_read_despite_case_and_spaces_and_cannot_be_missing(tmp_path):
+    polygons = CITY | {"objects": [{"label": " Person ", "polygon": [[10, 20], [39, 30], [20, 59]]}]}
+    (frame,) = read(write(tmp_path / "a", {"ulm_1_gtFine_polygons.json": polygons})).frames
+    assert pixel_boxes(frame) == [("person", *BOX)]
+    unnamed = {"labels/det.json": [{"name": "a.jpg", "labels": [BDD | {"category": None}]}], "a.jpg": IMAGE}
+    with pytest.raises(PearlOpsError, match=r"det\.json.*no class"):
+        read(write(tmp_path / "b", unnamed))

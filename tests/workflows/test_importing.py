@@ -114,3 +114,16 @@ def test_the_official_citypersons_figures(real_data):
     po.import_predictions(dataset, real_data("cp_pred/_temp_val.json"))
     rates = [po.log_average_miss_rate(dataset, subset=name) for name in ("reasonable", "small", "heavy", "all")]
     assert [round(100 * rate, 2) for rate in rates] == [9.27, 13.48, 36.26, 35.76]
+
+
+def test_a_class_id_saved_as_a_float_is_that_class(tmp_path):
+    dataset = po.import_dataset(write(tmp_path / "data", LAYOUTS["coco"]))
+    po.import_predictions(dataset, write(tmp_path, {"r.json": [result(7.0, category_id=3.0)]}) / "r.json")
+    assert dataset.values("predictions.detections.label") == [["car"]]
+
+
+def test_real_bdd_predictions(real_data):
+    folder = real_data("scalabel/tests/eval/testcases")
+    dataset = po.import_dataset(folder / "box_track/track_sample_anns.json")
+    imported = po.import_predictions(dataset, folder / "det/bbox_predictions.json")
+    assert not imported.unmatched and 0 < po.find_weaknesses(dataset).misses < 191

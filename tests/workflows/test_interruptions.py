@@ -20,7 +20,11 @@ from pearl_ops.vision.detector import Detector, Prediction
 from pearl_ops.workflows import runs
 from tests.helpers import SHIRTS, figure, make_dataset, planted_dataset, voc, write
 
-WRITES = ["bulk_write", "replace_one", *(f"{verb}_{n}" for verb in ("insert", "update", "delete") for n in ("one", "many"))]
+WRITES = [
+    "bulk_write",
+    "replace_one",
+    *(f"{verb}_{n}" for verb in ("insert", "update", "delete") for n in ("one", "many")),
+]
 POINTS = 4
 forking = multiprocessing.get_context("fork")
 

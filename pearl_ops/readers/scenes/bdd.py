@@ -83,4 +83,4 @@ def parse_label(label: dict[str, Any], video: str | None = None) -> Box:
     if video and label.get("id") is not None:
         attributes["track_id"] = f"{video}/{label['id']}"
     confidence = None if label.get("score") is None else number(label["score"])
-    return Box(str(label["category"]), corners_to_xywh(x1, y1, x2 + 1, y2 + 1), attributes, confidence)
+    return Box(label["category"], corners_to_xywh(x1, y1, x2 + 1, y2 + 1), attributes, confidence)

@@ -56,9 +56,10 @@ def boxes_of_mask(mask: np.ndarray) -> list[Box]:
 
 
 def parse_object(item: dict[str, Any]) -> list[Box]:
-    label = item["label"].removesuffix("group")
+    written = item["label"].strip().lower()
+    label = written.removesuffix("group")
     if label not in CLASSES.values() or item.get("deleted"):
         return []
     xs, ys = zip(*map(numbers, item["polygon"]), strict=True)
     xywh = corners_to_xywh(min(xs), min(ys), max(xs) + 1, max(ys) + 1)
-    return [Box(label, xywh) if label == item["label"] else Box(f"{label} group", xywh, {"iscrowd": True})]
+    return [Box(label, xywh) if label == written else Box(f"{label} group", xywh, {"iscrowd": True})]

@@ -43,7 +43,7 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
         names: dict[int, str] = {}
         for position, category in enumerate(content["categories"], 1):
             with source.log.record(f"{path}, category {position}"):
-                names[whole_number(category["id"])] = str(category["name"])
+                names[whole_number(category["id"])] = str(category["name"] or category["id"])
         source.class_names = names | source.class_names
         frames: dict[str, Frame] = {}
         for position, image in enumerate(content["images"], 1):
