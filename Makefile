@@ -5,7 +5,7 @@ SANDBOX := $(BIN)/python -m scripts.sandbox
 # Python compiles the few modules that it uses, once. Without their bytecode, each import of torch takes half a minute.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint benchmark
+.PHONY: install browser demo test lint benchmark
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -18,9 +18,15 @@ install: .venv/installed
 demo: install
 	$(SANDBOX) .demo $(BIN)/pearl-ops demo $(if $(DATA),--data "$(DATA)") $(if $(MAX_SAMPLES),--max-samples $(MAX_SAMPLES))
 
-test: install
+browser: .venv/installed
 	$(BIN)/python -m scripts.browser
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+# One thread for each of two processes, which keep the memory that they free: fresh pages slow a model down.
+test: export OMP_NUM_THREADS = 1
+test: export MALLOC_MMAP_MAX_ = 0
+test: export MALLOC_TRIM_THRESHOLD_ = 2000000000
+test: install browser
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlparse
+from urllib.parse import quote, urlparse
 
 import fiftyone as fo
 from playwright.sync_api import expect, sync_playwright
@@ -30,17 +30,25 @@ class App:
         self.session, self.browser, self.page = session, browser, None
 
     def open(self, dataset, size=(1500, 950)):
+        """One page serves every test, because loading the App takes a core twenty seconds."""
         if self.page:
-            self.page.close()
+            self.page.keyboard.press("Escape")
+            while (closers := self.page.locator("[data-cy^=panel-tab-] [data-testid=CloseIcon]")).count():
+                closers.first.click()
         deadline = time.monotonic() + TIMEOUT_MS / 1000
         while True:
             try:
-                self.session.dataset = dataset  # this also closes the panels of an earlier test
+                self.session.dataset = dataset
                 break
             except RuntimeError:  # launch_app can return before its client has connected
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.5)
+        if self.page:
+            expect(self.page).to_have_url(re.compile(re.escape(quote(dataset.name))))
+            expect(self.page.locator("[data-cy=new-panel-btn]")).to_have_count(1)
+            self.expect_count(len(dataset), "sample")
+            return self.page
         self.page = page = self.browser.new_page(viewport={"width": size[0], "height": size[1]})
         page.set_default_timeout(TIMEOUT_MS)
         page.add_init_script("localStorage.setItem('fiftyone-enterprise-tooltip-seen', 'true')")
@@ -82,7 +90,7 @@ class App:
         self.page.get_by_role("button", name=re.compile("^(Done|Close)$")).first.click()
 
     def open_panel(self, name):
-        self.page.locator("[data-cy=new-panel-btn]").first.click()
+        self.page.locator("[data-cy=new-panel-btn]").last.click()
         self.page.locator(f"[data-cy=new-panel-option-{name}]").click()
 
     def click_plot(self, selector, at=(0.5, 0.5)):

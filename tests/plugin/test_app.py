@@ -76,7 +76,7 @@ def test_quality_and_distribution_panels_lead_to_crops(app, labelled_crops):
     page.get_by_role("button", name="Score the crop").click()
     expect(page.locator(".js-plotly-plot .bars .point")).to_have_count(2)
 
-    app.open(labelled_crops)
+    app.open(labelled_crops.clone())
     app.open_panel("label_distribution")
     app.click_plot(".bars .point")
     app.expect_count(11, "samples")
@@ -129,14 +129,13 @@ def test_coverage_exploring_and_comparing_lead_to_people(app):
     app.click_plot(".hm image", at=(0.75, 0.75))
     app.expect_count(int(report.coverage.table("shirt", "timeofday").loc["blue", "night"]), "patches")
 
-    page = app.open(dataset)
     app.open_panel("explore")
     page.get_by_placeholder("age = child").fill("shirt = red")
     page.wait_for_timeout(1000)
     page.get_by_role("button", name="Apply").click()
     app.expect_count(report.slices[0].size, "patches")
 
-    app.open(dataset)
+    app.open(dataset.clone())
     app.execute(app.open_form("compare detectors"))
     app.dismiss("Slices: 1 worse")
     app.click_plot(".bars .point")

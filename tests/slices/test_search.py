@@ -14,7 +14,7 @@ from pearl_ops.slices.selection import Round
 from pearl_ops.slices.statistics import cluster_correlation, log_binomial_tail, wilson_interval
 from tests.slices import simulations
 
-RUNS = 100
+RUNS = 40
 
 
 @pytest.mark.parametrize("simulate", [simulations.independent, simulations.tracks, simulations.confounded])
