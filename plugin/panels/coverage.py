@@ -1,6 +1,7 @@
 """How many people have each pair of values. A click on a cell shows them."""
 
 import json
+from collections import Counter
 from typing import Any
 
 import fiftyone.operators as foo
@@ -31,7 +32,9 @@ class CoveragePanel(foo.Panel):
             state.counted = None
             return
         state.counted = counted.values and json.dumps(counted.to_dict())
-        if names := sorted(counted.dimensions, key=lambda name: name not in counted.tagged):
+        sizes = Counter(value.column for value in counted.values)
+        varied = [name for name in counted.dimensions if sizes[name] > 1] or counted.dimensions
+        if names := sorted(varied, key=lambda name: name not in counted.tagged):
             state.rows, state.columns = names[0], names[-1]
             self.on_axes(ctx)
 
