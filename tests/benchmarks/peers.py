@@ -30,7 +30,8 @@ def subgroups(table, errors, **_):
         depth=3,
         constraints=[ps.MinSupportConstraint(30)],
     )
-    found = ps.DFS(ps.BitSetRepresentation).execute(task).to_descriptions()
+    with np.errstate(invalid="ignore"):  # it divides by the size of empty subgroups
+        found = ps.DFS(ps.BitSetRepresentation).execute(task).to_descriptions()
     return [{part.attribute_name: part.attribute_value for part in group.selectors} for _, group in found]
 
 
