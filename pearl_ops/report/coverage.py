@@ -1,6 +1,7 @@
 """Which values, and pairs of values, are absent or too rare to judge."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class Coverage:
     def dimensions(self) -> list[str]:
         return list(dict.fromkeys(value.column for value in self.values))
 
-    @property
+    @cached_property
     def gaps(self) -> list[Combination]:
         """The rare values, then the rare pairs of values that are not rare themselves."""
         counts, size = np.array(self.counts, int).reshape(len(self.values), len(self.values)), self.min_size

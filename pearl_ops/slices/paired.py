@@ -13,7 +13,7 @@ from pearl_ops.slices.conditions import Column, Condition, encode_column
 from pearl_ops.slices.inputs import as_errors, as_groups, as_table, take
 from pearl_ops.slices.scan import Terms, rows_of
 from pearl_ops.slices.selection import Round
-from pearl_ops.slices.statistics import Z_95, cluster_correlation, cluster_weights, log_binomial_tail
+from pearl_ops.slices.statistics import Z_95, cluster_weights, error_correlation, log_binomial_tail
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def measure_change(
 
 def _correlation(signs: np.ndarray, groups: np.ndarray) -> float:
     changed = signs != 0
-    return cluster_correlation(signs[changed] - signs[changed].mean(), groups[changed]) if changed.any() else 0.0
+    return error_correlation(signs[changed], groups[changed]) if changed.any() else 0.0
 
 
 class _PairedRound(Round):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pearl_ops.slices.statistics import cluster_correlation, cluster_weights
+from pearl_ops.slices.statistics import cluster_weights, error_correlation
 
 # Strata, as (hit, miss) for those whose tags fail two conditions or more, fail one, and fail none.
 SHARES = np.array([2, 1, 4, 2, 2, 1])
@@ -50,7 +50,7 @@ def plan_review(meets: np.ndarray, errors: np.ndarray, expected: np.ndarray, gro
     for stratum, size in enumerate(sizes):
         turns[strata == stratum] = (rng.permutation(size) + rng.random(size)) / SHARES[stratum]
     rows, tagged = np.argsort(turns)[:MAX_QUEUE], meets.all(axis=1)
-    inflation = 1 / cluster_weights(groups, cluster_correlation(errors - errors.mean(), groups))
+    inflation = 1 / cluster_weights(groups, error_correlation(errors, groups))
     return Plan(
         rows.tolist(),
         strata[rows].tolist(),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from pearl_ops.slices.inputs import as_errors, as_groups, as_table, take
 from pearl_ops.slices.results import Findings, Slice
 from pearl_ops.slices.scan import rows_of
 from pearl_ops.slices.selection import Round
-from pearl_ops.slices.statistics import cluster_correlation, cluster_weights, rate_interval
+from pearl_ops.slices.statistics import cluster_correlation, cluster_weights, error_correlation, rate_interval
 
 
 def find_slices(
@@ -75,9 +76,9 @@ class _Search:
     tested: int = 0
     by_depth: Mapping[int, int] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def plain_correlation(self) -> float:
-        return cluster_correlation(self.errors - self.errors.mean(), self.groups)
+        return error_correlation(self.errors, self.groups)
 
     def run(
         self, columns: list[Column], design: np.ndarray, depth: int, alpha: float, families: int, limit: int

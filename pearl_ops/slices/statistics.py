@@ -33,6 +33,11 @@ def cluster_correlation(residuals: np.ndarray, groups: np.ndarray) -> float:
     return float(np.clip(((sums**2 - squares)[many] / (sizes[many] - 1)).sum() / squares[many].sum(), 0, 1))
 
 
+def error_correlation(errors: np.ndarray, groups: np.ndarray) -> float:
+    """ρ of the errors themselves, with no covariates taken out."""
+    return cluster_correlation(errors - errors.mean(), groups)
+
+
 def cluster_weights(groups: np.ndarray, correlation: float) -> np.ndarray:
     """1 / (1 + ρ(m − 1)): a person seen in 300 like frames counts about once."""
     return 1 / (1 + correlation * (np.bincount(groups)[groups] - 1))

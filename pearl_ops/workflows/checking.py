@@ -24,7 +24,7 @@ from pearl_ops.report.wording import describe
 from pearl_ops.slices.conditions import rows_meeting
 from pearl_ops.slices.paired import measure_change
 from pearl_ops.slices.parsing import parse_slice
-from pearl_ops.slices.statistics import cluster_correlation, rate_interval
+from pearl_ops.slices.statistics import error_correlation, rate_interval
 from pearl_ops.workflows.comparing import baseline_errors
 from pearl_ops.workflows.outcomes import Question, find_outcomes
 from pearl_ops.workflows.population import Population, as_names, groups_of
@@ -83,6 +83,6 @@ def _judge(
         change = measure_change(before.to_numpy(bool), errors, groups, rows)
         allowed = f"{100 * requirement.limit:g} points above {requirement.baseline} are tolerated"
         return requirement.judge(change.interval), f"{describe_change(change)}; {allowed}"
-    low, high = rate_interval(errors[rows], groups[rows], cluster_correlation(errors - errors.mean(), groups))
+    low, high = rate_interval(errors[rows], groups[rows], error_correlation(errors, groups))
     found = f"{errors[rows].mean():.1%} of {rows.sum():,} missed (95% interval {low:.1%}–{high:.1%})"
     return requirement.judge((low, high)), f"{found}; at most {requirement.limit:.1%} is allowed"

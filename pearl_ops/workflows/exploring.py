@@ -15,7 +15,7 @@ from pearl_ops.report.data import Report
 from pearl_ops.report.wording import ERROR_WORDS, describe
 from pearl_ops.slices.conditions import Condition, encode_column, is_continuous, rows_meeting
 from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
-from pearl_ops.slices.statistics import cluster_correlation, rate_interval
+from pearl_ops.slices.statistics import error_correlation, rate_interval
 from pearl_ops.workflows.columns import Columns, read_columns
 from pearl_ops.workflows.outcomes import Question, find_outcomes
 from pearl_ops.workflows.population import as_names, cuts_for, groups_of
@@ -100,7 +100,7 @@ def explore(
     if len(by) > 2:
         raise PearlOpsError(f"{len(by)} dimensions were given; explore one or two, and fix the others with where.")
     groups = pd.factorize(groups_of(subjects, report.settings["group_by"]))[0]
-    correlation, kept = cluster_correlation(errors - errors.mean(), groups), rows_meeting(table, terms)
+    correlation, kept = error_correlation(errors, groups), rows_meeting(table, terms)
 
     def cell(*bins: tuple[str, tuple[Condition, ...], np.ndarray]) -> Cell:
         rows = np.logical_and.reduce([kept, *(own for _, _, own in bins)])

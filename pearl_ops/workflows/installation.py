@@ -11,7 +11,7 @@ import yaml
 from fiftyone.plugins.context import build_plugin_contexts
 
 from pearl_ops import __version__
-from pearl_ops.errors import PearlOpsError, one_line, some
+from pearl_ops.errors import PearlOpsError, some
 
 NAME = "@pearl-ops/pearl-ops"
 PACKAGE = "pearl_ops_plugin"
@@ -49,7 +49,7 @@ def check_plugin() -> str:
         raise PearlOpsError(f"It is disabled; run `fiftyone plugins enable {NAME}`.")
     (context,) = [item for item in build_plugin_contexts() if item.name == NAME]
     if context.errors:
-        cause = one_line(RuntimeError(context.errors[0].strip().splitlines()[-1]))
+        cause = context.errors[0].strip().splitlines()[-1].strip().rstrip(".:")
         raise PearlOpsError(f"It does not load ({cause}); install pearl-ops where FiftyOne is installed.")
     wanted = manifest()
     if missing := {*wanted["operators"], *wanted["panels"]} - {item.name for item in context.instances}:

@@ -21,8 +21,8 @@ EMPTY = """#### Nothing to review
 
 A review corrects a weak slice's rate for the errors of its tags. Tag the people, then find weak slices."""
 HINT = "Correct the wrong values, and choose “not observable” where you cannot tell. The next page saves them."
-CARDS = {"display": "grid", "gridTemplateColumns": "repeat(auto-fill, 132px)", "gap": "12px"}
 CARD_PX, CROP_PX = 132, 170
+CARDS = {"display": "grid", "gridTemplateColumns": f"repeat(auto-fill, {CARD_PX}px)", "gap": "12px"}
 
 
 def open_review(ctx: Any, key: str, rank: int) -> None:
