@@ -13,7 +13,7 @@ unexport PYTHONDONTWRITEBYTECODE
 	touch $@
 
 install: .venv/installed
-	$(BIN)/python -m scripts.mongod
+	$(BIN)/pearl-ops install-database
 
 demo: install
 	$(SANDBOX) .demo $(BIN)/pearl-ops demo $(if $(DATA),--data "$(DATA)") $(if $(MAX_SAMPLES),--max-samples $(MAX_SAMPLES))

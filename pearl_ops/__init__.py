@@ -19,7 +19,7 @@ _MODULES = {
     "workflows.comparing": ["compare_detectors", "load_comparison"],
     "workflows.coverage": ["coverage"],
     "workflows.exploring": ["explore"],
-    "workflows.review": ["review"],
+    "workflows.review_queue": ["review"],
     "workflows.detection": ["detect"],
     "workflows.diagnosis": ["diagnose_tags"],
     "workflows.distribution": ["label_distribution"],

@@ -22,14 +22,3 @@ def some(items: Iterable[object], limit: int = 5) -> str:
     names = [str(item) for item in items]
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more if names else "none"
-
-
-def check_choice(what: str, value: object, choices: Iterable[str]) -> None:
-    options = list(choices)
-    if value not in options:
-        raise PearlOpsError(f"Unknown {what} {value!r}; choose from {', '.join(options)}.")
-
-
-def check_fraction(what: str, value: float) -> None:
-    if not 0 <= value <= 1:
-        raise PearlOpsError(f"{what} is {value}, but it must be a fraction from 0 to 1.")

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from scripts.mongod import ensure_mongod
+from pearl_ops.mongod import ensure_mongod
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 START_SECONDS = 120

@@ -3,13 +3,16 @@
 import inspect
 import os
 import tomllib
+from functools import cache
 from pathlib import Path
 
 import yaml
+from fiftyone.operators import ExecutionContext, get_operator
 
 import pearl_ops as po
 from pearl_ops.cli import cli
-from pearl_ops.workflows.installation import manifest
+from pearl_ops.workflows.installation import NAME, manifest
+from tests.helpers import tagged_dataset
 
 ROOT = Path(__file__).parents[1]
 RECORD = Path(__file__).with_name("surface.txt")
@@ -20,6 +23,18 @@ def arguments(function):
     for position, item in enumerate(inspect.signature(function).parameters.values()):
         place = "" if item.kind in (item.KEYWORD_ONLY, item.VAR_KEYWORD) else f"{position}:"
         yield place + item.name + ("" if item.default is item.empty else f"={item.default!r}")
+
+
+@cache
+def form_defaults():
+    dataset, _ = tagged_dataset(images=2)
+    dataset.clone_sample_field("predictions", "baseline")
+    forms = {}
+    for name in manifest()["operators"]:
+        context = ExecutionContext({"dataset_name": dataset.name, "params": {}})
+        inputs = get_operator(f"{NAME}/{name}").resolve_input(context).type.properties
+        forms[name] = {key: item.default for key, item in inputs.items() if key != "cannot_run"}
+    return forms
 
 
 def surface():
@@ -33,6 +48,8 @@ def surface():
         for option in command.params:
             default = f"={option.default!r}" if isinstance(option.default, str | float | int) else ""
             yield f"shell {name} {'/'.join(option.opts + option.secondary_opts)}{default}"
+    for name, inputs in form_defaults().items():
+        yield from (f"operators {name} {key}" + f"={value!r}" * (value is not None) for key, value in inputs.items())
     yield from (f"{kind} {name}" for kind in ("operators", "panels") for name in manifest()[kind])
 
 
@@ -55,6 +72,16 @@ def test_the_shell_has_pythons_defaults():
                 compared[name, option.name] = option.default, parameters[option.name].default
     differing = {key: pair for key, pair in compared.items() if pair[1] not in (pair[0], inspect.Parameter.empty)}
     assert len(compared) > 40 and not differing
+
+
+def test_the_operators_have_pythons_names_and_defaults():
+    only_in_forms = {"origin", "report", "out", "out_dir", "figure", "model", "depth", "balance"}
+    for name in form_defaults().keys() - {"add_dimension"}:
+        parameters = inspect.signature(getattr(po, FUNCTION_OF.get(name, name))).parameters
+        assert form_defaults()[name].keys() - parameters.keys() <= only_in_forms, name
+        for key in form_defaults()[name].keys() & parameters.keys():
+            if parameters[key].default not in (None, (), inspect.Parameter.empty):
+                assert form_defaults()[name][key] == parameters[key].default, (name, key)
 
 
 def test_the_packaging_files_agree_with_the_code():

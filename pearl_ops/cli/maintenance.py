@@ -11,12 +11,19 @@ import click
 import pearl_ops as po
 from pearl_ops.cli import options as shared
 from pearl_ops.errors import PearlOpsError
+from pearl_ops.mongod import ensure_mongod
 
 
 @click.command()
 def install_plugin() -> None:
     """Make the FiftyOne App list the operators and panels."""
     click.echo(f"Installed in {po.install_plugin()}. Restart the App to see it.")
+
+
+@click.command()
+def install_database() -> None:
+    """Give FiftyOne a mongod if its install brought none: from PATH, or else from conda-forge."""
+    click.echo(f"FiftyOne's database runs on {ensure_mongod().resolve()}.")
 
 
 @click.command()
@@ -31,7 +38,7 @@ def clear_cache() -> None:
 def doctor(model: str, device: str | None) -> None:
     """Check the database, device, model, plugin and worker. Exits with 1 if one of the first four fails."""
     has_database = _report("database", lambda: _workflow("installation").check_database())
-    has_device = _report("device", partial(_check_device, device))
+    has_device = _report("device", partial(_check_device, device, model))
     has_model = _report("model", partial(_check_model, model, device if has_device else "cpu"))
     has_plugin = has_database and _report("plugin", _workflow("installation").check_plugin)
     if has_database:
@@ -54,12 +61,12 @@ def _report(part: str, check: Callable[[], str], failure: str = "FAILED") -> boo
     return status == "ok"
 
 
-def _check_device(name: str | None) -> str:
+def _check_device(name: str | None, model: str) -> str:
     from pearl_ops.vision.loading import choose_device, choose_precision
 
     device = choose_device(name)
     advice = " For a GPU, install a build of torch that supports it." if device.type == "cpu" and not name else ""
-    return f"Tagging runs on {device} in {choose_precision(device)}.{advice}"
+    return f"Tagging runs on {device} in {choose_precision(device, model=model)}.{advice}"
 
 
 def _check_model(model: str, device: str | None) -> str:
@@ -70,4 +77,4 @@ def _check_model(model: str, device: str | None) -> str:
     return f"{model} loads and runs."
 
 
-COMMANDS = [install_plugin, doctor, clear_cache]
+COMMANDS = [install_database, install_plugin, doctor, clear_cache]

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.files import replacing
 
@@ -62,7 +63,7 @@ class Ontology:
 
     def select(self, names: Iterable[str]) -> "Ontology":
         """Only these dimensions, and those that they require."""
-        wanted = {names} if isinstance(names, str) else set(names)
+        wanted = set(as_names(names) or [])
         if unknown := sorted(wanted - self.dimensions.keys()):
             raise PearlOpsError(
                 f"Ontology {self.name!r} has no dimension {unknown[0]!r}; choose from {some(self.dimensions, 30)}."

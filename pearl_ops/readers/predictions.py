@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pearl_ops.errors import PearlOpsError, check_choice, some
+from pearl_ops.arguments import check_choice
+from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.files import read_json
 from pearl_ops.readers.lines import is_number, number, numbers, parse_lines, whole_number
 from pearl_ops.readers.records import Box, check_box_count, corners_to_xywh

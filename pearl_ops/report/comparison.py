@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from pearl_ops.errors import check_choice
+from pearl_ops.arguments import check_choice
 from pearl_ops.slices.paired import Change
 
 FORMAT_VERSION = 1

@@ -36,12 +36,13 @@ def _saving(path: Path, width: float, height: float) -> Iterator[Figure]:
 
 def save_curves(curves: Mapping[str, MissRateCurve], path: Path) -> None:
     with _saving(path, 7, 5) as figure:
-        axes = figure.subplots()
+        lowest = min(curve.miss_rate[curve.miss_rate > 0].min(initial=0.5) for curve in curves.values())
+        axes = figure.add_subplot(xscale="log", yscale="log", xlim=(1e-3, 10), ylim=(0.8 * lowest, 1.05))
         for name, curve in curves.items():
             axes.step(
                 curve.fppi, curve.miss_rate, where="post", label=f"{curve.log_average:.2%} {name}: {curve.subset}"
             )
-        axes.set(xscale="log", yscale="log", xlim=(1e-3, 10), xlabel="false positives per image", ylabel="miss rate")
+        axes.set(xlabel="false positives per image", ylabel="miss rate")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter(lambda value, _: f"{value:g}" if f"{value:e}"[0] in "25" else "")

@@ -9,7 +9,8 @@ import pandas as pd
 from PIL import Image
 
 from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError, check_choice
+from pearl_ops.arguments import check_choice
+from pearl_ops.errors import PearlOpsError
 from pearl_ops.images import to_rgb
 from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Dimension

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError, check_choice
+from pearl_ops.arguments import check_choice
+from pearl_ops.errors import PearlOpsError
 
 DEPTHS = ("head", "adapters", "full")
 CAPTIONS = ("FP", "RP", "CP")

@@ -107,7 +107,7 @@ def load_backbone(
     chosen, local = choose_device(device), Path(str(model).rpartition(":")[2])
     files = ([local, *local.glob("*.*")] if local.exists() else []) + ([tuned] if tuned else [])
     modified_ns = tuple(file.stat().st_mtime_ns for file in files)
-    return _load(str(model), chosen, choose_precision(chosen, precision), tuned, modified_ns)
+    return _load(str(model), chosen, choose_precision(chosen, precision, str(model)), tuned, modified_ns)
 
 
 def load_revision(model: str, revision: str, *, device: str | None, precision: str) -> Backbone:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import torch
 
-from pearl_ops.defaults import PRECISIONS
-from pearl_ops.errors import PearlOpsError, check_choice, one_line
+from pearl_ops.arguments import check_choice
+from pearl_ops.defaults import PRECISIONS, TAGGER
+from pearl_ops.errors import PearlOpsError, one_line
 
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".json")
 
@@ -30,24 +31,27 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
-def choose_precision(device: torch.device, precision: str = "auto") -> str:
+def has_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+def choose_precision(device: torch.device, precision: str = "auto", model: str = TAGGER) -> str:
     """Fewer bits only where the hardware has them: emulated, they are slower than float32."""
     check_choice("precision", precision, PRECISIONS)
-    if precision == "int8" and device.type != "cpu":
-        raise PearlOpsError("int8 is for processors; on a GPU, give precision 'auto'.")
+    if precision == "int8" and not has_int8(device):
+        raise PearlOpsError("int8 is for x86 processors with AVX2; on this device, give precision 'auto'.")
     if precision != "auto":
         return precision
     if device.type != "cpu":
         return "float16"
     if has_bfloat16(device):
         return "bfloat16"
-    return "int8" if torch.cpu._is_vnni_supported() else "float32"
+    # What int8 costs in accuracy depends on the weights, and is measured only for the default model's.
+    return "int8" if has_int8(device) and model.partition("@")[0] == TAGGER else "float32"
 
 
 def dtype_of(precision: str) -> torch.dtype:
-    if precision == "int8":  # what its other layers run in
-        return torch.bfloat16 if has_bfloat16(torch.device("cpu")) else torch.float32
-    return torch.float32 if precision == "exact" else getattr(torch, precision)
+    return torch.float32 if precision in ("exact", "int8") else getattr(torch, precision)
 
 
 def files_digest(path: Path) -> str:

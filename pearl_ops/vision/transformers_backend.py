@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from PIL import Image
@@ -36,7 +37,7 @@ class TransformersBackbone(Backbone):
         self.tower, self.pools_regions = model.vision_model, config.model_type == "siglip"
         self._max_tokens = config.text_config.max_position_embeddings
         is_fast = self.pools_regions and precision != "exact"
-        self._fast_tower = CachedPaddingTower(self.tower, self.pixels) if is_fast else None
+        self._fast_tower = CachedPaddingTower(self.tower, self.pixels, precision == "int8") if is_fast else None
 
     def fits(self, text: str) -> bool:
         return len(self._tokenizer(text.lower(), verbose=False)["input_ids"]) <= self._max_tokens
@@ -61,4 +62,16 @@ class TransformersBackbone(Backbone):
         return self.tower(pixel_values=self.pixels(crops)).last_hidden_state
 
     def pool(self, tokens: torch.Tensor) -> torch.Tensor:
-        return self.model.vision_model.head(tokens)
+        head = self.model.vision_model.head
+        return _pool_unprojected(head, tokens) if self._fast_tower else head(tokens)
+
+
+def _pool_unprojected(head: Any, tokens: torch.Tensor) -> torch.Tensor:
+    """SigLIP's pooling head. It has one fixed query, so that and the pooled token are projected, not every token."""
+    attention = head.attention
+    to_query, to_key, to_value = attention.in_proj_weight.unflatten(0, (3, attention.num_heads, -1))
+    query_bias, _, value_bias = attention.in_proj_bias.unflatten(0, (3, attention.num_heads, -1))
+    query = (to_query @ head.probe.flatten() + query_bias) / attention.head_dim**0.5
+    weights = (torch.einsum("hd,hdw->hw", query, to_key) @ tokens.mT).softmax(dim=-1)
+    pooled = attention.out_proj((torch.einsum("bhw,hdw->bhd", weights @ tokens, to_value) + value_bias).flatten(1))
+    return pooled + head.mlp(head.layernorm(pooled))

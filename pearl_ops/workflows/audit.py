@@ -7,7 +7,8 @@ import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError, check_fraction
+from pearl_ops.arguments import check_fraction
+from pearl_ops.errors import PearlOpsError
 from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.progress import Progress
 from pearl_ops.report.data import Report

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
+from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.images import UnreadableImageError, read_header
 from pearl_ops.matching.roles import IGNORE_FLAGS, Role, is_set, role_of
@@ -52,7 +53,7 @@ def box_projection(field: str, names: Iterable[str]) -> dict[str, dict]:
 
 def read_boxes(frames: SampleCollection, field: str, person_labels: Collection[str] | None = None) -> pd.DataFrame:
     """``sample_id``, ``label``, ``confidence``, ``role`` and relative ``x, y, w, h``, by box id."""
-    person_labels = [person_labels] if isinstance(person_labels, str) else person_labels
+    person_labels = as_names(person_labels)
     flags = [*IGNORE_FLAGS, "attributes.iscrowd.value"]
     boxes = read_attributes(frames, field, ["label", "confidence", "bounding_box", *flags])
     if boxes.index.has_duplicates:

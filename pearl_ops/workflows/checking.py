@@ -8,6 +8,7 @@ import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
+from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.progress import Progress
 from pearl_ops.report.comparison import describe_change
@@ -27,7 +28,7 @@ from pearl_ops.slices.parsing import parse_slice
 from pearl_ops.slices.statistics import error_correlation, rate_interval
 from pearl_ops.workflows.comparing import baseline_errors
 from pearl_ops.workflows.outcomes import Question, find_outcomes
-from pearl_ops.workflows.population import Population, as_names, groups_of
+from pearl_ops.workflows.population import Population, groups_of
 from pearl_ops.workflows.scope import Scope
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
+from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version
 from pearl_ops.progress import Progress
@@ -18,7 +19,7 @@ from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.paired import find_changes
 from pearl_ops.workflows import measuring, runs, staleness
 from pearl_ops.workflows.outcomes import Outcomes, Question, find_outcomes
-from pearl_ops.workflows.population import Population, as_names, cuts_for, groups_of
+from pearl_ops.workflows.population import Population, cuts_for, groups_of
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.slice_views import slice_view, store_outcomes
 
@@ -52,11 +53,14 @@ def compare_detectors(
     baseline = baseline if baseline_confidence is None else replace(baseline, confidence=baseline_confidence)
     if baseline == question:
         raise PearlOpsError(f"{pred_field!r} is on both sides; choose two fields, or give a baseline_confidence.")
+    for field in (gt_field, pred_field, baseline_field):
+        scope.require_boxes(field)
     parts = {"boxes": staleness.box_paths(gt_field), "tags": staleness.tag_paths(scope.dataset, gt_field)}
+    parts["predictions"] = [*staleness.box_paths(pred_field), *staleness.box_paths(baseline_field)]
+    made_from = staleness.digests(scope.dataset, parts)  # first, so that an edit made meanwhile is noticed
     after = find_outcomes(scope, question)
     before, notes = baseline_errors(scope, baseline, after)
-    parts["predictions"] = [*staleness.box_paths(pred_field), *staleness.box_paths(baseline_field)]
-    made_from, is_shared = staleness.digests(scope.dataset, parts), before.notna().to_numpy()
+    is_shared = before.notna().to_numpy()
     subjects, errors = after.subjects.subset(is_shared), (before[is_shared].to_numpy(bool), after.errors[is_shared])
     measuring.check_measurements_free(scope, gt_field)
     people = Population.of(subjects, question.person_labels, progress)

@@ -7,7 +7,8 @@ import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError, PearlOpsWarning, check_fraction, some
+from pearl_ops.arguments import check_fraction
+from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.images import UnreadableImageError, load_rgb
 from pearl_ops.matching.roles import Role, role_of
 from pearl_ops.progress import Progress, track

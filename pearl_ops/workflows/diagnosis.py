@@ -101,7 +101,7 @@ def _engines(
                 device,
                 scoring=settings["scoring"],
                 calibration=json.loads(settings["calibration"]),
-                precision=settings["precision"],
+                precision=settings.get("asked_precision", "auto"),  # what it came to may not suit this machine
             )
             engines[id(settings)] = tagger, subjects.embed(tagger, False)
         yield name, *engines[id(settings)]

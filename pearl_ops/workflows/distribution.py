@@ -6,9 +6,9 @@ import fiftyone as fo
 from fiftyone import ViewField as F
 from fiftyone.core.collections import SampleCollection
 
+from pearl_ops.arguments import absolute
 from pearl_ops.defaults import LABEL_PREFIX
 from pearl_ops.errors import PearlOpsError
-from pearl_ops.workflows.importing import absolute
 from pearl_ops.workflows.scope import Scope
 
 CONTEXT_FIELDS = ("weather", "country", "place", "timeofday", "scene", "city", "camera")

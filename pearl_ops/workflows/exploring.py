@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
+from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.data import Report
 from pearl_ops.report.wording import ERROR_WORDS, describe
@@ -18,7 +19,7 @@ from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
 from pearl_ops.slices.statistics import error_correlation, rate_interval
 from pearl_ops.workflows.columns import Columns, read_columns
 from pearl_ops.workflows.outcomes import Question, find_outcomes
-from pearl_ops.workflows.population import as_names, cuts_for, groups_of
+from pearl_ops.workflows.population import cuts_for, groups_of
 from pearl_ops.workflows.reports import load_report, report_people, report_view
 
 EXPLORATORY = (

@@ -8,6 +8,7 @@ from pathlib import Path
 import fiftyone as fo
 from fiftyone.core.utils import to_slug
 
+from pearl_ops.arguments import absolute, as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.progress import Progress, track
 from pearl_ops.readers.dataset import Reading, read_dataset
@@ -66,14 +67,10 @@ def import_dataset(
     return dataset
 
 
-def absolute(path: str | Path) -> Path:
-    return Path(path).expanduser().resolve()
-
-
 def by_id(class_names: ClassNames) -> dict[int, str]:
     if isinstance(class_names, Mapping):
         return {int(key): name for key, name in class_names.items()}
-    return dict(enumerate([class_names] if isinstance(class_names, str) else class_names or []))
+    return dict(enumerate(as_names(class_names) or []))
 
 
 def import_settings(dataset: fo.Dataset) -> dict:

@@ -1,6 +1,7 @@
 """The properties of a person that need no model, stored as ``measured_*`` attributes."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import fiftyone as fo
 import numpy as np
@@ -62,11 +63,16 @@ def check_measurements_free(scope: Scope, field: str | None) -> None:
     check_free(scope.all_frames, STEP, paths, "rename it, since pearl-ops needs that name")
 
 
-def store_measurements(dataset: fo.Dataset, field: str | None, sample_ids: list[str], table: pd.DataFrame) -> None:
+def store_measurements(subjects: Subjects, table: pd.DataFrame) -> None:
+    """Only those that changed, since reading takes a fraction of the time of writing."""
+    dataset, field = subjects.scope.dataset, subjects.field
     paths = {name: attribute_path(field, MEASURED_PREFIX + name) for name in table}
     with locked(dataset):
         runs.save_run(dataset, runs.run_key("measured", field or "images"), STEP, paths.values(), {"field": field})
         for name, path in paths.items():
             declare(dataset, path, fo.FloatField, PROPERTIES[name], {"step": STEP})
-    columns = {MEASURED_PREFIX + name: table[name].to_numpy() for name in table}
-    write_attributes(dataset, field, sample_ids, list(table.index), columns)
+    table = table.add_prefix(MEASURED_PREFIX)
+    stored = replace(subjects, scope=Scope.whole(dataset)).attributes(list(table)).to_numpy(float)
+    is_changed = ~np.isclose(stored, table.to_numpy(float), rtol=0, equal_nan=True).all(axis=1)
+    changed, columns = subjects.subset(is_changed), {name: table[name].to_numpy()[is_changed] for name in table}
+    write_attributes(dataset, field, changed.sample_ids, list(changed.table.index), columns)

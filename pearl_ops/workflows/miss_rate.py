@@ -8,10 +8,10 @@ import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError, check_choice, check_fraction
+from pearl_ops.arguments import absolute, check_choice, check_fraction
+from pearl_ops.errors import PearlOpsError
 from pearl_ops.matching.miss_rate import SUBSETS, EmptySubsetError, ImageBoxes, MissRateCurve, Subset, compute_curve
 from pearl_ops.workflows.boxes import in_pixels, read_attributes
-from pearl_ops.workflows.importing import absolute
 from pearl_ops.workflows.pairs import Pairs
 from pearl_ops.workflows.scope import Scope
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError, check_fraction, some
+from pearl_ops.arguments import check_fraction
+from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.matching.boxes import match
 from pearl_ops.report.wording import ERROR_WORDS, Words
 from pearl_ops.workflows.boxes import XYWH

@@ -10,6 +10,7 @@ from fiftyone import ViewField as F
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
+from pearl_ops.arguments import absolute
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.files import replacing
 from pearl_ops.progress import Progress, track
@@ -17,7 +18,6 @@ from pearl_ops.report.export import csv_text
 from pearl_ops.vision.encoder import load_crops
 from pearl_ops.workflows.boxes import crop_sources, in_pixels, read_attributes, read_frames, read_truth
 from pearl_ops.workflows.fields import own_fields
-from pearl_ops.workflows.importing import absolute
 from pearl_ops.workflows.measuring import measure_geometry
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.subjects import Subjects

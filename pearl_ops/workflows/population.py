@@ -55,12 +55,7 @@ class Population:
         return self.columns.table.drop(columns=[*exclude, *answer]).dropna(axis=1, how="all")
 
     def store_measurements(self) -> None:
-        subjects = self.subjects
-        measuring.store_measurements(subjects.scope.dataset, subjects.field, subjects.sample_ids, self.measured)
-
-
-def as_names(given: Collection[str] | None) -> list[str] | None:
-    return None if given is None else [given] if isinstance(given, str) else list(given)
+        measuring.store_measurements(self.subjects, self.measured)
 
 
 def require_columns(table: pd.DataFrame, names: Collection[str]) -> None:

@@ -9,6 +9,7 @@ import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
+from pearl_ops.arguments import absolute
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.readers.pairing import KnownImage, covered_images, pair_images
 from pearl_ops.readers.paths import SPLIT_WORDS
@@ -18,7 +19,7 @@ from pearl_ops.readers.source import Source
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import read_frames
 from pearl_ops.workflows.fields import declare, own_fields
-from pearl_ops.workflows.importing import ClassNames, absolute, by_id, import_settings
+from pearl_ops.workflows.importing import ClassNames, by_id, import_settings
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.storage import write_samples
 

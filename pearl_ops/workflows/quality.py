@@ -7,6 +7,7 @@ import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
+from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.progress import Progress
@@ -82,16 +83,16 @@ def compare_models(
 
     To test across datasets, train on one and pass another here.
     """
-    if not (models := [models] if isinstance(models, str | Path) else models):
+    if not (names := as_names(models)):
         raise PearlOpsError("There are no models to compare; name at least one.")
-    ontology = ontology_for(ontology, models[-1])
+    ontology = ontology_for(ontology, names[-1])
     subjects, labels = labelled_people(samples, field, ontology, truth)
     columns = {}
-    for model in models:
+    for model in names:
         tagger = Tagger(ontology, model, device, dimensions=labels)
         encoded = subjects.embed(tagger, progress)
         known = {name: positions[encoded.rows] for name, positions in labels.items()}
-        columns[str(model)] = accuracies(tagger.score(encoded.vectors), known, min_class_size)
+        columns[model] = accuracies(tagger.score(encoded.vectors), known, min_class_size)
     return pd.DataFrame(columns)
 
 
@@ -116,12 +117,12 @@ def inspect_crop(
         raise PearlOpsError(f"No person in this view has the id {crop_id!r}; give a box's id with its field.")
     subjects = subjects.subset(subjects.table.index == crop_id)
     columns: dict[str, dict[str, pd.Series]] = {}
-    for model in [models] if isinstance(models, str | Path) else models:
+    for model in as_names(models) or []:
         tagger = Tagger(ontology, model, device)
         vectors = subjects.embed(tagger, False).vectors
         tables = tagger.score(vectors)
         if captions:
-            tables["free-text captions"] = tagger.score_captions(vectors, list(dict.fromkeys(captions)))
+            tables["free-text captions"] = tagger.score_captions(vectors, list(dict.fromkeys(as_names(captions) or [])))
         for name, table in tables.items():
-            columns.setdefault(name, {})[str(model)] = table.iloc[0]
+            columns.setdefault(name, {})[model] = table.iloc[0]
     return {name: pd.DataFrame(by_model) for name, by_model in columns.items()}

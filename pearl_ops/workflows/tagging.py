@@ -12,6 +12,7 @@ import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
+from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Ontology
@@ -131,12 +132,8 @@ def tag(
         {subjects.table.index[row]: reason for row, reason in tagged.failures.items()},
     )
 
-    settings = _settings(dataset, key, tagger, tagged.precision) | {
-        "field": field,
-        "prefix": prefix,
-        "abstain": abstain,
-    }
-    settings["person_labels"] = None if person_labels is None else list(person_labels)
+    settings = _settings(dataset, key, tagger, tagged.precision) | {"asked_precision": precision}
+    settings |= {"field": field, "prefix": prefix, "abstain": abstain, "person_labels": as_names(person_labels)}
     runs.save_run(dataset, key, STEP, owned, settings | {"status": "unfinished"})
     _store(subjects, ontology, prefix, tagged.tags)
     if not is_scene:
@@ -144,7 +141,7 @@ def tag(
         if field:
             geometry = measuring.measure_geometry(subjects, person_labels)
             measured = geometry.join(measured)
-        measuring.store_measurements(dataset, field, subjects.sample_ids, measured)
+        measuring.store_measurements(subjects, measured)
     status = "partial" if result.is_partial else "complete"
     runs.save_run(dataset, key, STEP, owned, settings | {"status": status}, {"untagged": result.untagged})
     scope.refresh()

@@ -7,6 +7,7 @@ import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
+from pearl_ops.arguments import absolute
 from pearl_ops.ontology.loading import OntologyLike, load_ontology
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.progress import Progress
@@ -42,7 +43,7 @@ def train(
         settings: such as ``model``, ``depth`` (``head``, ``adapters`` or ``full``), ``balance``, ``epochs`` and
             ``seed``. ``docs/training.md`` lists them.
     """
-    chosen, out_dir = Settings.of(preset, **settings), Path(out_dir).expanduser().resolve()
+    chosen, out_dir = Settings.of(preset, **settings), absolute(out_dir)
     check_out_dir(out_dir, overwrite)
     examples, field, ontology = _examples(samples, field, ontology, truth)
     with Monitor(Scope.of(samples).dataset, str(out_dir), field, progress) as monitor:

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
+from pearl_ops.arguments import as_names
 from pearl_ops.progress import Progress
 from pearl_ops.report.data import Report, ReportSlice
 from pearl_ops.report.wording import ERROR_WORDS, SIDEWAYS, describe
@@ -17,7 +18,7 @@ from pearl_ops.workflows.columns import Columns
 from pearl_ops.workflows.coverage import count_coverage
 from pearl_ops.workflows.fields import attribute_path
 from pearl_ops.workflows.outcomes import Outcomes, Question, find_outcomes
-from pearl_ops.workflows.population import IS_SIDEWAYS, Population, as_names
+from pearl_ops.workflows.population import IS_SIDEWAYS, Population
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.slice_views import check_key, store_outcomes
 

@@ -16,8 +16,6 @@ from pearl_ops.workflows.coverage import required_combinations
 from . import forms
 from .base import Step, reopen_panel
 
-MATCHING = "pred_field", "gt_field", "iou", "confidence", "person_labels"
-
 
 class CompareDetectors(Step):
     step_name, title = "compare_detectors", "compare detectors"
@@ -34,7 +32,7 @@ class CompareDetectors(Step):
         forms.person_labels(inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        arguments = forms.arguments(ctx, *MATCHING, "baseline_field", "baseline_confidence", "key")
+        arguments = forms.arguments_of(ctx, po.compare_detectors)
         return po.compare_detectors(ctx.target_view(), **arguments, progress=progress).headline
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
@@ -53,7 +51,7 @@ class Check(Step):
         forms.person_labels(inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        return po.check(ctx.target_view(), **forms.arguments(ctx, "requirements", *MATCHING), progress=progress)
+        return po.check(ctx.target_view(), **forms.arguments_of(ctx, po.check), progress=progress)
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         return iter(())

@@ -35,8 +35,7 @@ class ImportDataset(Step):
         forms.flag(inputs, "skip_bad", "Skip and list bad records")
 
     def run(self, ctx: Any, progress: Progress) -> Made:
-        names = "path", "name", "format", "images", "mapping", "class_id", "min_pixels", "max_samples", "skip_bad"
-        arguments = {name: value for name, value in forms.arguments(ctx, *names).items() if value != RECOGNISE}
+        arguments = forms.arguments_of(ctx, po.import_dataset, *["format"] * (ctx.params.get("format") == RECOGNISE))
         dataset = po.import_dataset(**arguments, progress=progress)
         return Made(
             dataset.name, "\n".join([*import_settings(dataset)["summary"], f"Dataset {dataset.name!r} is ready."])
@@ -59,8 +58,7 @@ class ImportPredictions(Step):
         forms.flag(inputs, "skip_bad", "Skip and list bad records")
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        arguments = forms.arguments(ctx, "path", "field", "format", "class_names", "skip_bad", "overwrite")
-        return po.import_predictions(ctx.target_view(), **arguments)
+        return po.import_predictions(ctx.target_view(), **forms.arguments_of(ctx, po.import_predictions))
 
 
 class Detect(Step):
@@ -73,7 +71,7 @@ class Detect(Step):
         _new_field(ctx, inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        return po.detect(ctx.target_view(), **forms.arguments(ctx, "field", "model", "overwrite"), progress=progress)
+        return po.detect(ctx.target_view(), **forms.arguments_of(ctx, po.detect), progress=progress)
 
 
 class Pedestrians(Step):
@@ -91,13 +89,10 @@ class Pedestrians(Step):
         forms.path(inputs, "out_dir", "Export the crops to", "A new folder. Leave it empty to only show them")
 
     def run(self, ctx: Any, progress: Progress) -> Made:
-        people = forms.arguments(ctx, "field", "person_labels")
-        patches = po.pedestrians(
-            ctx.target_view(), **people, **forms.arguments(ctx, "min_area", "min_height", "single_person")
-        )
+        patches = po.pedestrians(ctx.target_view(), **forms.arguments_of(ctx, po.pedestrians))
         message = f"{len(patches):,} people."
         if ctx.params.get("out_dir") and len(patches):
-            saved = po.export_crops(patches, ctx.params["out_dir"], **people, progress=progress)
+            saved = po.export_crops(patches, **forms.arguments_of(ctx, po.export_crops), progress=progress)
             message += f" Saved {len(saved):,} of their crops in {saved[0].parent}."
         return Made(patches, message)
 

@@ -8,6 +8,7 @@ from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops import defaults
+from pearl_ops.arguments import as_names
 from pearl_ops.progress import Progress
 from pearl_ops.report.export import check_report_path
 from pearl_ops.report.wording import ERROR_WORDS
@@ -41,8 +42,8 @@ class FindWeaknesses(Step):
         _report_path(ctx, inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        names = "pred_field", "gt_field", "iou", "confidence", "min_size", "person_labels", "exclude", "key"
-        arguments = forms.arguments(ctx, *names, "error", *_thresholds(ctx))
+        hidden = {"error_below", "error_above"} - set(_thresholds(ctx))
+        arguments = forms.arguments_of(ctx, po.find_weaknesses, *hidden)
         return _conclude(ctx, po.find_weaknesses(ctx.target_view(), **arguments, progress=progress))
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
@@ -56,9 +57,9 @@ class Audit(Step):
     def form(self, ctx: Any, inputs: types.Object) -> None:
         has_boxes = ctx.dataset is not None and bool(forms.box_fields(ctx))
         description = "Leave it empty to use the open dataset" if has_boxes else "On the machine that runs the App"
-        forms.path(inputs, "path", "Folder to import", description, required=not has_boxes)
+        forms.path(inputs, "source", "Folder to import", description, required=not has_boxes)
         stored = []
-        if has_boxes and not ctx.params.get("path"):
+        if has_boxes and not ctx.params.get("source"):
             forms.target(ctx, inputs)
             truth = forms.gt_field(ctx, inputs)
             stored = [field for field in forms.box_fields(ctx) if field != truth]
@@ -75,17 +76,18 @@ class Audit(Step):
             inputs.str("pred_field", default=defaults.PRED_FIELD, label="Store the predictions in")
         forms.tagger(inputs)
         forms.thresholds(inputs)
+        forms.person_labels(inputs)
         _report_path(ctx, inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        path, origin = ctx.params.get("path"), ctx.params.get("origin")
+        source, origin = (ctx.params.get("source") or "").strip(), ctx.params.get("origin")
         # The form remembers inputs that it has since hidden.
-        sources = {None: ["detector", "predictions"], RUN_DETECTOR: ["detector"], READ_FILE: ["predictions"]}
-        names = "pred_field", "ontology", "model", "iou", "confidence", "max_samples" if path else "gt_field"
-        arguments = forms.arguments(ctx, *names, *sources.get(origin, []))
-        if origin not in sources:
+        hidden_by = {None: [], RUN_DETECTOR: ["predictions"], READ_FILE: ["detector"]}
+        hidden = "source", "gt_field" if source else "max_samples", *hidden_by.get(origin, ["detector", "predictions"])
+        arguments = forms.arguments_of(ctx, po.audit, *hidden)
+        if origin not in hidden_by:
             arguments["pred_field"] = origin
-        report = po.audit(path or ctx.target_view(), **arguments, progress=progress)
+        report = po.audit(source or ctx.target_view(), **arguments, progress=progress)
         return Made(report.dataset, _conclude(ctx, report))
 
     def show(self, ctx: Any, result: Any) -> Iterator[Any]:
@@ -107,7 +109,9 @@ class MissRate(Step):
         forms.path(inputs, "figure", "Draw the curves into", "Optional: a .png, .svg or .pdf file")
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        return summarise_miss_rates(ctx.target_view(), **forms.arguments(ctx, "pred_field", "gt_field", "figure"))
+        arguments = forms.arguments_of(ctx, po.miss_rate_curve, "subset") | forms.arguments(ctx, "figure")
+        subsets = as_names(ctx.params.get("subset")) or ()
+        return summarise_miss_rates(ctx.target_view(), subsets=subsets, **arguments)
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         return iter(())

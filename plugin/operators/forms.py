@@ -1,7 +1,8 @@
 """Form inputs, filled from the dataset's schema."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from inspect import signature
 from typing import Any
 
 import fiftyone as fo
@@ -12,6 +13,7 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.ontology.loading import PRESETS
 
 EACH_IMAGE = "(each image is one person)"
+LISTS = {"person_labels", "class_names", "exclude", "adjust_for", "dimensions"}
 
 
 def target(ctx: Any, inputs: types.Object) -> None:
@@ -94,9 +96,14 @@ def arguments(ctx: Any, *names: str) -> dict[str, Any]:
     """The named inputs that were filled in, as a function's keyword arguments."""
     given = {name: ctx.params[name] for name in names if ctx.params.get(name) not in (None, "")}
     given = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
-    for name in given.keys() & {"person_labels", "class_names", "exclude"}:
+    for name in given.keys() & LISTS:
         given[name] = split_list(given[name]) if isinstance(given[name], str) else given[name]
     return given
+
+
+def arguments_of(ctx: Any, function: Callable, *without: str) -> dict[str, Any]:
+    """Whatever ``function`` takes, so that a call from Python can also give what the form does not show."""
+    return arguments(ctx, *(signature(function).parameters.keys() - {"samples", "progress", *without}))
 
 
 def people_of(ctx: Any) -> str | None:

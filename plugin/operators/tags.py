@@ -34,8 +34,7 @@ class Tag(Step):
         forms.flag(inputs, "abstain", "Say “not observable” for crops that are too small, dark or hidden", True)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        names = "ontology", "model", "scoring", "calibration", "person_labels", "prefix", "abstain", "overwrite"
-        arguments = forms.arguments(ctx, *names, "dimensions", "device", "precision", "batch_size", "ray_address")
+        arguments = forms.arguments_of(ctx, po.tag, "field")
         return po.tag(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
 
 
@@ -57,7 +56,7 @@ class AddDimension(Step):
             self._ontology(ctx)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        arguments = forms.arguments(ctx, "model")
+        arguments = forms.arguments_of(ctx, po.tag, "field", "ontology")
         return po.tag(ctx.target_view(), forms.people_of(ctx), self._ontology(ctx), **arguments, progress=progress)
 
     @staticmethod
@@ -80,10 +79,11 @@ class EvaluateTags(Step):
         forms.dropdown(inputs, "prefix", "The tags that start with", prefixes, defaults.TAG_PREFIX)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        samples, field, arguments = ctx.target_view(), forms.people_of(ctx), forms.arguments(ctx, "prefix", "truth")
+        samples, field = ctx.target_view(), forms.people_of(ctx)
+        arguments = forms.arguments_of(ctx, po.diagnose_tags, "field")
         if po.diagnose_tags(samples, field, **arguments, progress=progress).scores is None:
             return "There are no labels to score against, so the panel shows only the scatter plots and correlations."
-        scores = po.evaluate_tags(samples, field, **arguments)
+        scores = po.evaluate_tags(samples, field, **forms.arguments_of(ctx, po.evaluate_tags, "field"))
         return f"Mean balanced accuracy: {scores.mean_balanced_accuracy}. The Tag quality panel has the rest."
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
@@ -101,7 +101,7 @@ class Calibrate(Step):
         forms.tagger(inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        arguments = forms.arguments(ctx, "ontology", "model", "scoring", "truth")
+        arguments = forms.arguments_of(ctx, po.calibrate, "field")
         calibration = po.calibrate(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
         calibration.save(ctx.params["out"])
         return "\n".join(

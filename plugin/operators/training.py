@@ -1,6 +1,7 @@
 """The operator that trains a tagger."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +49,8 @@ class Train(Step):
         return foo.ExecutionOptions(True, True, default_choice_to_delegated=_is_fine_tuning(ctx))
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        names = "out_dir", "ontology", "model", "depth", "balance", "truth", "overwrite", "seed"
-        arguments = forms.arguments(ctx, *names, *(FINE_TUNING if _is_fine_tuning(ctx) else ()))
+        settings = {item.name for item in fields(Settings)} - set(() if _is_fine_tuning(ctx) else FINE_TUNING)
+        arguments = forms.arguments_of(ctx, po.train, "field", "settings") | forms.arguments(ctx, *settings)
         run = po.train(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
         return "\n".join([run.headline, *run.record["notes"], f"The checkpoint is {run.checkpoint}."])
 
@@ -58,7 +59,7 @@ class Train(Step):
 
 
 def _is_fine_tuning(ctx: Any) -> bool:
-    return ctx.params.get("depth") not in (None, "head")
+    return ctx.params.get("depth") not in (None, "head") or bool(ctx.params.get("preset"))
 
 
 OPERATORS = [Train]

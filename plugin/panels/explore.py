@@ -1,7 +1,6 @@
 """The newest report's rate along one dimension or two, or in a slice that the user types."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 import fiftyone.operators as foo
@@ -37,21 +36,7 @@ class Explore(foo.Panel):
         self.on_load(ctx)
 
     def on_draw(self, ctx: Any) -> None:
-        state = ctx.panel.state
-        state.layout = None
-        by = [name for name in (state.first, state.second) if name != NOTHING]
-        state.asked = json.dumps({"by": by, "where": state.where, "iou": state.iou, "confidence": state.confidence})
-        try:
-            found = _explore(ctx)
-        except PearlOpsError as error:
-            state.headline = str(error)
-            return
-        state.headline = f"{found.report.staleness} {found.headline}".strip()
-        if found.cells:
-            traces, layout = _bars(found) if len(found.by) == 1 else _map(found)
-            rows = len({cell.labels[0] for cell in found.cells})
-            state.layout = json.dumps([layout, rows, len(found.cells) // rows if len(found.by) == 2 else None])
-            ctx.panel.data.rates = traces
+        _draw(ctx)
 
     def on_cell(self, ctx: Any) -> None:
         found, columns = _explore(ctx), json.loads(ctx.panel.state.layout)[2]
@@ -59,9 +44,8 @@ class Explore(foo.Panel):
         ctx.ops.set_view(view=found.view(found.cells[int(position)]))
 
     def on_show(self, ctx: Any) -> None:
-        self.on_draw(ctx)
-        with suppress(PearlOpsError):  # the panel shows it
-            ctx.ops.set_view(view=_explore(ctx).view())
+        if found := _draw(ctx):
+            ctx.ops.set_view(view=found.view())
 
     def render(self, ctx: Any) -> types.Property:
         panel, state = types.Object(), ctx.panel.state
@@ -79,6 +63,25 @@ class Explore(foo.Panel):
             widgets.plot(panel, "rates", 80 + 38 * rows, layout, self.on_cell)
         panel.md(EXPLORATORY, name="caveat")
         return widgets.finish(panel)
+
+
+def _draw(ctx: Any) -> Exploration | None:
+    state = ctx.panel.state
+    state.layout = None
+    by = [name for name in (state.first, state.second) if name != NOTHING]
+    state.asked = json.dumps({"by": by, "where": state.where, "iou": state.iou, "confidence": state.confidence})
+    try:
+        found = _explore(ctx)
+    except PearlOpsError as error:
+        state.headline = str(error)
+        return None
+    state.headline = f"{found.report.staleness} {found.headline}".strip()
+    if found.cells:
+        traces, layout = _bars(found) if len(found.by) == 1 else _map(found)
+        rows = len({cell.labels[0] for cell in found.cells})
+        state.layout = json.dumps([layout, rows, len(found.cells) // rows if len(found.by) == 2 else None])
+        ctx.panel.data.rates = traces
+    return found
 
 
 def _explore(ctx: Any) -> Exploration:

@@ -10,8 +10,10 @@ from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.assurance import describe_review
 from pearl_ops.report.page import data_uri
+from pearl_ops.slices.review import ReviewResult
 from pearl_ops.vision.encoder import load_crops
-from pearl_ops.workflows.review import Item, Review, is_reviewable
+from pearl_ops.workflows.review import Item, Review
+from pearl_ops.workflows.review_queue import is_reviewable
 
 from ..operators.base import reopen_panel
 from ..text import markdown
@@ -56,7 +58,7 @@ class ReviewPanel(foo.Panel):
                 state.problem = str(error)
                 return
             ctx.store("pearl_ops_review").set("opened", [state.report, state.rank])
-            _turn_page(ctx, review)
+            _turn_page(ctx, review, review.result())
 
     def on_next(self, ctx: Any) -> None:
         review, cards = _review(ctx), ctx.panel.state.cards
@@ -65,11 +67,11 @@ class ReviewPanel(foo.Panel):
             for item_id in ctx.panel.state.ids
         }
         try:
-            review.answer(answers)
+            result = review.answer(answers)
         except PearlOpsError as error:
             ctx.ops.notify(str(error), "error")
         else:
-            _turn_page(ctx, review)
+            _turn_page(ctx, review, result)
 
     def render(self, ctx: Any) -> types.Property:
         panel, state = types.Object(), ctx.panel.state
@@ -100,10 +102,10 @@ def _review(ctx: Any) -> Review:
     return Review.load(po.load_report(ctx.dataset, ctx.panel.state.report), ctx.dataset, ctx.panel.state.review)
 
 
-def _turn_page(ctx: Any, review: Review) -> None:
+def _turn_page(ctx: Any, review: Review, result: ReviewResult) -> None:
     state, page = ctx.panel.state, review.page()
     state.review, state.ids = review.key, [item.id for item in page]
-    state.status = describe_review(review.result(), review.report.words)
+    state.status = describe_review(result, review.report.words)
     state.cards = {f"card_{item.id}": item.tags for item in page}
 
 

@@ -8,7 +8,7 @@ from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops.report.data import Report, ReportSlice
-from pearl_ops.workflows.review import is_reviewable
+from pearl_ops.workflows.review_queue import is_reviewable
 
 from ..text import markdown, plotly
 from . import widgets

@@ -9,7 +9,7 @@ import numpy as np
 from pearl_ops import Tagger
 from pearl_ops.readers.dataset import read_dataset
 from pearl_ops.readers.source import Source
-from pearl_ops.tagging.comparison import best_labelled_value, compare_rules, label_positions
+from pearl_ops.tagging.comparison import accuracies, best_labelled_value, compare_rules, label_positions
 from pearl_ops.tagging.metrics import Labelled, score_tags
 from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import CropSource
@@ -48,6 +48,12 @@ def sources(frames):
 def positions(tagger, frames):
     dimensions = tagger.ontology.dimensions
     return {name: label_positions(dimensions[name].values, [f.labels.get(name) for f in frames]) for name in MARKET_8}
+
+
+def mean_accuracy(precision):
+    frames, tagger = one_crop_each("test"), Tagger(dimensions=MARKET_8, precision=precision)
+    vectors = tagger.embed_files(sources(frames)).vectors
+    return accuracies(tagger.score(vectors), positions(tagger, frames), 10)["mean"]
 
 
 def main():

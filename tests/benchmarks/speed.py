@@ -12,7 +12,7 @@ import pearl_ops as po
 from pearl_ops.defaults import TAGGER
 from pearl_ops.workflows.fields import declare_values
 from pearl_ops.workflows.storage import write_boxes
-from tests.benchmarks import peers, tower
+from tests.benchmarks import market, peers, tower
 from tests.benchmarks.scale import BOXES_A_FRAME, large_dataset
 from tests.benchmarks.tower import seconds
 from tests.helpers import make_dataset
@@ -55,6 +55,8 @@ def storing(boxes=100_000, tags=10):
 
 
 if __name__ == "__main__":
+    if "PEARL_OPS_DATA" in os.environ:
+        print(f"Market-8: {market.mean_accuracy('auto'):.3f}, and {market.mean_accuracy('exact'):.3f} in exact mode")
     with tempfile.TemporaryDirectory() as scratch:
         tower.main(scratch)
         tagging(scratch)

@@ -47,3 +47,8 @@ def test_a_form_says_why_it_cannot_run():
     dataset.delete_sample_field("predictions")
     with pytest.raises(Exception, match="no predictions yet"):
         execute("find_weaknesses", dataset)
+
+
+def test_an_operator_takes_the_arguments_that_its_form_does_not_show():
+    execute("find_weaknesses", dataset := make_dataset([([{}], [])]), depth=1, alpha=0.01, adjust_for="height")
+    assert {"depth": 1, "alpha": 0.01, "adjust_for": ["height"]}.items() <= po.load_report(dataset).settings.items()

@@ -237,3 +237,8 @@ def test_a_class_is_read_despite_case_and_spaces_and_cannot_be_missing(tmp_path)
     unnamed = {"labels/det.json": [{"name": "a.jpg", "labels": [BDD | {"category": None}]}], "a.jpg": IMAGE}
     with pytest.raises(PearlOpsError, match=r"det\.json.*no class"):
         read(write(tmp_path / "b", unnamed))
+
+
+def test_pennfudan_with_no_break_spaces(tmp_path):
+    write(tmp_path, LAYOUTS["pennfudan"] | {"Annotation/a.txt": PENN.replace(" ", "\xa0")})
+    assert pixel_boxes(read(tmp_path).frames[0]) == [("person", 10, 20, 30, 40)]

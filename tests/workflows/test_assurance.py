@@ -5,6 +5,7 @@ from fiftyone import ViewField as F
 
 import pearl_ops as po
 from pearl_ops.cli import cli
+from pearl_ops.workflows import comparing
 from tests.helpers import make_dataset, planted_dataset, tagged_dataset, write
 
 BOXES = "ground_truth.detections"
@@ -136,3 +137,15 @@ def test_a_users_own_error_column_on_boxes_or_images():
     (weak,) = on_images.slices
     assert (weak.description, len(weak.view())) == ("images with a person tagged shirt red", on_images.misses)
     assert "1 images have no 'failed'" in on_images.notes[0]
+
+
+def test_an_edit_during_a_comparison_leaves_it_out_of_date(two_detectors, monkeypatch):
+    dataset, read = two_detectors.clone(), comparing.baseline_errors
+
+    def read_then_edit(*given):
+        errors = read(*given)
+        dataset.limit(1).set_field("baseline.detections.confidence", 0.1).save()
+        return errors
+
+    monkeypatch.setattr(comparing, "baseline_errors", read_then_edit)
+    assert "the predictions have changed" in po.compare_detectors(dataset, "baseline").notes[0]

@@ -1,4 +1,6 @@
 import fiftyone as fo
+import numpy as np
+import pandas as pd
 import pytest
 from fiftyone import ViewField as F
 from PIL import Image
@@ -6,6 +8,9 @@ from PIL import Image
 import pearl_ops as po
 from pearl_ops.vision import encoder
 from pearl_ops.vision.backbone import Backbone
+from pearl_ops.workflows.measuring import store_measurements
+from pearl_ops.workflows.scope import Scope
+from pearl_ops.workflows.subjects import Subjects
 from tests.helpers import SHIRTS, figure, make_dataset, write
 
 LEFT, RIGHT = {"bounding_box": [0, 0, 0.5, 1]}, {"bounding_box": [0.5, 0, 0.6, 1]}
@@ -143,3 +148,19 @@ def test_the_detector_finds_drawn_people_and_resumes(street, tmp_path):
     assert po.detect(dataset, "predictions").notes == ["1 images were already done."]
     assert dataset.distinct("predictions.detections.label") == ["person"]
     assert po.find_weaknesses(dataset).miss_rate < 0.7
+
+
+def test_one_person_label_is_a_name_and_not_its_letters(folder):
+    dataset = pairs(folder, [LEFT | {"label": "skater"}, RIGHT])
+    result = po.tag(dataset, "ground_truth", SHIRTS, person_labels="skater")
+    assert (result.tagged, dataset.get_run_info(result.key).config.settings["person_labels"]) == (1, ["skater"])
+
+
+def test_measurements_are_written_only_where_they_changed(folder):
+    dataset = pairs(folder, [LEFT], [], [LEFT])
+    subjects = Subjects.of(Scope.of(dataset), "ground_truth")
+    store_measurements(subjects, pd.DataFrame({"height": [1.0, 2.0], "blur": np.nan}, subjects.table.index))
+    before = dataset.values("last_modified_at")
+    store_measurements(subjects, pd.DataFrame({"height": [1.0, 3.0], "blur": np.nan}, subjects.table.index))
+    assert dataset.values("ground_truth.detections.measured_height", unwind=True) == [1, 3]
+    assert np.not_equal(dataset.values("last_modified_at"), before).tolist() == [False, False, True]

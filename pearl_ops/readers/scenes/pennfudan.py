@@ -9,8 +9,8 @@ from pearl_ops.readers.lines import whole_number
 from pearl_ops.readers.records import Box, Frame
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 
-SIZE = re.compile(r"image size.*:\s*(\d+)\s*x\s*(\d+)", re.IGNORECASE)
-OBJECT_COUNT = re.compile(r"objects with ground truth\s*:\s*(\d+)", re.IGNORECASE)
+SIZE = re.compile(r"image\s*size.*:\s*(\d+)\s*x\s*(\d+)", re.IGNORECASE)
+OBJECT_COUNT = re.compile(r"objects\s*with\s*ground\s*truth\s*:\s*(\d+)", re.IGNORECASE)
 BOX = re.compile(r'"(?:PAS)?([^"]*)".*:\s*\((.*),(.*)\)\s*-\s*\((.*),(.*)\)', re.IGNORECASE)
 
 
@@ -25,7 +25,7 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
             size, count = SIZE.search(text), OBJECT_COUNT.search(text)
             if not (size and count):
                 raise ValueError("the line 'Image size' or 'Objects with ground truth' is missing")
-            lines = [pair for pair in enumerate(text.splitlines(), 1) if re.match(r"(?i)\s*bounding box", pair[1])]
+            lines = [pair for pair in enumerate(text.splitlines(), 1) if re.match(r"(?i)\s*bounding\s*box", pair[1])]
             if len(lines) != int(count[1]):
                 raise ValueError(f"it announces {count[1]} objects but has {len(lines)} boxes")
             boxes = []

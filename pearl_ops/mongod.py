@@ -7,6 +7,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from pearl_ops.errors import PearlOpsError
+
 LEAST_VERSION = 6
 MISSING = (
     f"FiftyOne needs MongoDB {LEAST_VERSION} or later, and none could be found or installed: "
@@ -18,8 +20,8 @@ def ensure_mongod() -> Path:
     """The mongod that FiftyOne uses. It looks only in its own folder, so any other is linked there."""
     spec = find_spec("fiftyone")
     if spec is None or spec.origin is None:
-        sys.exit("FiftyOne is not installed; run `make install`.")
-    own = Path(spec.origin).parent / "db" / "bin" / "mongod"
+        raise PearlOpsError("FiftyOne is not installed; run `pip install fiftyone`.")
+    own = Path(spec.origin).parent / "db" / "bin" / ("mongod.exe" if sys.platform == "win32" else "mongod")
     if not _works(own):
         on_path = shutil.which("mongod")
         found = Path(on_path) if on_path and _works(Path(on_path)) else _from_conda_forge()
@@ -46,9 +48,5 @@ def _from_conda_forge() -> Path:
             [installer, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", "mongodb=7"]
         )
     if not _works(mongod):
-        sys.exit(MISSING)
+        raise PearlOpsError(MISSING)
     return mongod
-
-
-if __name__ == "__main__":
-    ensure_mongod()
