@@ -12,34 +12,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from PIL import Image, ImageDraw, ImageFilter
-from torch.nn.functional import pad, scaled_dot_product_attention
-
-from pearl_ops.vision.merging import Tokens
+from torch.nn.functional import scaled_dot_product_attention
 
 REFERENCE_CROPS = 8
 STATE_TOKENS = 12
 MIN_COLUMNS = 6
 CROPS_PER_THREAD = 8
 """More at once outgrow a processor's caches."""
-MERGED_SHARES = (0, 0, 0, 0, 0, 0.15, 0, 0.2, 0, 0.15, 0, 0)
-"""Of the tokens, in each twelfth of the tower. Merging earlier or more blurs the tags of Market's training crops."""
-
-KeysValues = tuple[torch.Tensor, torch.Tensor]
 
 
 class _Padding(NamedTuple):
     computed: torch.Tensor
-    keys_values: list[KeysValues]
+    keys_values: list[tuple[torch.Tensor, torch.Tensor]]
     """Of the tokens that are not computed, for each layer."""
     tokens: torch.Tensor
     """The mean output at every position."""
 
 
 class CachedPaddingTower:
-    def __init__(self, tower: Any, to_pixels: Callable[[Sequence[Image.Image]], torch.Tensor], merges: bool) -> None:
+    def __init__(self, tower: Any, to_pixels: Callable[[Sequence[Image.Image]], torch.Tensor]) -> None:
         self._tower, self._to_pixels = tower, to_pixels
-        self._shares = np.zeros(depth := len(tower.encoder.layers))
-        np.maximum.at(self._shares, np.arange(12) * depth // 12, np.multiply(MERGED_SHARES, merges))
         self._side = tower.config.image_size // tower.config.patch_size
         self._paddings: dict[int, _Padding] = {}
 
@@ -58,26 +50,26 @@ class CachedPaddingTower:
         return tokens
 
     def _run(self, embedded: torch.Tensor, columns: int) -> torch.Tensor:
+        layers = self._tower.encoder.layers
         if columns == self._side:
-            return self._run_layers(embedded, [None] * len(self._shares))
+            for layer in layers:
+                embedded, _ = _run_layer(layer, embedded)
+            return self._tower.post_layernorm(embedded)
         if columns not in self._paddings:
             self._paddings[columns] = self._measure_padding(columns)
         padding = self._paddings[columns]
-        tokens = padding.tokens.repeat(len(embedded), 1, 1)
-        tokens[:, padding.computed] = self._run_layers(embedded[:, padding.computed], padding.keys_values)
+        hidden = embedded[:, padding.computed]
+        for layer, keys_values in zip(layers, padding.keys_values, strict=True):
+            hidden, _ = _run_layer(layer, hidden, keys_values)
+        tokens = padding.tokens.repeat(len(hidden), 1, 1)
+        tokens[:, padding.computed] = self._tower.post_layernorm(hidden)
         return tokens
-
-    def _run_layers(self, hidden: torch.Tensor, keys_values: Sequence[KeysValues | None]) -> torch.Tensor:
-        tokens = Tokens.of(hidden)
-        for layer, cached, share in zip(self._tower.encoder.layers, keys_values, self._shares, strict=True):
-            tokens, _ = _run_layer(layer, tokens, cached, share)
-        return self._tower.post_layernorm(tokens.unmerged())
 
     def _measure_padding(self, columns: int) -> _Padding:
         hidden = self._tower.embeddings(self._to_pixels(reference_crops((columns - 1) / self._side)))
         means, spread = [], torch.zeros(hidden.shape[1], device=hidden.device)
         for layer in self._tower.encoder.layers:
-            (hidden, *_), (keys, values) = _run_layer(layer, Tokens.of(hidden))
+            hidden, (keys, values) = _run_layer(layer, hidden)
             means.append((keys.mean(dim=0, keepdim=True), values.mean(dim=0, keepdim=True)))
             variance = hidden.float().var(dim=0).sum(dim=-1)
             spread += variance / variance.median()
@@ -93,10 +85,10 @@ class CachedPaddingTower:
 
 
 def _run_layer(
-    layer: Any, tokens: Tokens, cached: KeysValues | None = None, merged_share: float = 0
-) -> tuple[Tokens, KeysValues]:
+    layer: Any, hidden: torch.Tensor, cached: tuple[torch.Tensor, torch.Tensor] | None = None
+) -> tuple[torch.Tensor, tuple[torch.Tensor, torch.Tensor]]:
     """A SigLIP encoder layer whose tokens also attend to ``cached`` keys and values."""
-    attention, normed, count = layer.self_attn, layer.layer_norm1(tokens.hidden), tokens.hidden.shape[1]
+    attention, normed = layer.self_attn, layer.layer_norm1(hidden)
     queries, keys, values = (
         projection(normed).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
         for projection in (attention.q_proj, attention.k_proj, attention.v_proj)
@@ -106,14 +98,8 @@ def _run_layer(
             torch.cat([own, kept.expand(len(own), -1, -1, -1)], dim=2)
             for own, kept in zip((keys, values), cached, strict=True)
         )
-    # A merged token draws the attention of all that it stands for.
-    is_merged = count < tokens.places.shape[1]
-    bias = pad(tokens.sizes.log(), (0, keys.shape[2] - count))[:, None, None] if is_merged else None
-    attended = scaled_dot_product_attention(queries, keys, values, bias).transpose(1, 2).flatten(2)
-    tokens = tokens._replace(hidden=tokens.hidden + attention.out_proj(attended))
-    if merged_share:
-        tokens = tokens.merged(keys[:, :, :count], int(merged_share * count))
-    return tokens._replace(hidden=tokens.hidden + layer.mlp(layer.layer_norm2(tokens.hidden))), (keys, values)
+    hidden = hidden + attention.out_proj(scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2))
+    return hidden + layer.mlp(layer.layer_norm2(hidden)), (keys, values)
 
 
 def reference_crops(aspect_ratio: float) -> list[Image.Image]:

@@ -37,7 +37,7 @@ class TransformersBackbone(Backbone):
         self.tower, self.pools_regions = model.vision_model, config.model_type == "siglip"
         self._max_tokens = config.text_config.max_position_embeddings
         is_fast = self.pools_regions and precision != "exact"
-        self._fast_tower = CachedPaddingTower(self.tower, self.pixels, precision == "int8") if is_fast else None
+        self._fast_tower = CachedPaddingTower(self.tower, self.pixels) if is_fast else None
 
     def fits(self, text: str) -> bool:
         return len(self._tokenizer(text.lower(), verbose=False)["input_ids"]) <= self._max_tokens

@@ -52,15 +52,21 @@ def stock_embeddings(model, crops):
     return model.get_image_features(pixel_values=pixels).pooler_output.cpu().numpy()
 
 
+def rates(stock, backbone, crops):
+    """The best of three each, in turns, so that a busy moment does not fall on one side."""
+    sides = (lambda: stock_embeddings(stock, crops)), (lambda: backbone.encode_crops(crops, list(BODY_REGIONS)))
+    return len(crops) / np.min([[seconds(side) for side in sides] for _ in range(3)], axis=0)
+
+
 def main(folder, model=TAGGER, peak_tflops=None):
     os.environ["PEARL_OPS_CACHE"] = str(Path(folder, "cache"))
     backbone = load_backbone(model)
     batch_size = 32 if backbone.device.type == "cpu" else 256
-    crops, stock = reference_crops(ASPECT_RATIO) * (batch_size // 8), AutoModel.from_pretrained(model)
-    stock.to(backbone.device, torch.float32)
-    baseline = batch_size / seconds(lambda: stock_embeddings(stock, crops), 2)
-    rate = batch_size / seconds(lambda: backbone.encode_crops(crops, list(BODY_REGIONS)), 3)
-    print(f"tagging, {backbone.device} in {backbone.precision}: {rate / baseline:.1f}× ({rate:.1f} crops/s)")
+    stock = AutoModel.from_pretrained(model).to(backbone.device, torch.float32)
+    for aspect_ratio in (0.5, ASPECT_RATIO):
+        baseline, rate = rates(stock, backbone, reference_crops(aspect_ratio) * (batch_size // 8))
+        setting = f"{backbone.device} in {backbone.precision}, width {aspect_ratio} of height"
+        print(f"tagging, {setting}: {rate / baseline:.1f}× ({rate:.1f} crops/s)", flush=True)
     if peak_tflops:
         print(f"the stock model's work at that rate: {rate * STOCK_FLOPS / peak_tflops / 1e12:.0%} of the card's peak")
     if backbone.device.type != "cpu":

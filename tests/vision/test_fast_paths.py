@@ -5,7 +5,6 @@ import torch
 from pearl_ops.vision.backbone import load_backbone
 from pearl_ops.vision.int8 import Int8Linear
 from pearl_ops.vision.loading import choose_precision, has_int8
-from pearl_ops.vision.merging import Tokens
 from tests.helpers import figure
 
 CPU = torch.device("cpu")
@@ -38,14 +37,6 @@ def test_int8_stays_near_float32_whatever_the_batch():
 
 def test_int8_is_never_chosen_for_an_unmeasured_model():
     assert choose_precision(CPU, "auto", "another/model") in ("bfloat16", "float32")
-
-
-def test_merging_twins_loses_nothing():
-    torch.manual_seed(0)
-    hidden = torch.randn(2, 4, 8)[:, [0, 1, 2, 3, 1, 0, 0, 2]]
-    merged = Tokens.of(hidden).merged(hidden[:, None], 4)
-    assert merged.sizes.tolist() == [[2, 1, 3, 2]] * 2
-    assert torch.allclose(merged.unmerged(), hidden, atol=1e-6)
 
 
 def test_the_short_pooling_is_the_models_own(tiny_model):

@@ -126,7 +126,7 @@ def test_labelled_crops_from_tags_to_diagnosis_and_calibration(labelled_crops, t
     assert len(crops.match(F("quality_tag_shirt") == False)) == 1  # noqa: E712
 
     diagnosis = po.diagnose_tags(crops)
-    assert diagnosis.dimensions["shirt"].curves["red"].zero_shot_ap > 0.85
+    assert diagnosis.dimensions["shirt"].curves["red"].zero_shot_ap > 0.8  # wherever the mislabelled one ranks
     assert [path.name for path in diagnosis.save_figures(tmp_path)][::2] == ["dimension_shirt.png", "correlations.png"]
     assert po.compare_scoring(crops, ontology=SHIRTS).loc["shirt", "region"] == pytest.approx(21 / 22)
     tables = po.inspect_crop(crops, crops.first().id, ontology=SHIRTS, captions=["a drawing", "a horse"])
