@@ -74,11 +74,18 @@ def compare_detectors(
         "settings": settings,
         "columns": {name: asdict(people.columns.stored[name]) for name in table},
         "notes": list(dict.fromkeys([*after.notes, *notes, *people.notes])),
-        "made_from": made_from,
     }
     people.store_measurements()
     outcomes = [OUTCOMES[code] for code in (2 * errors[0] + errors[1]).tolist()]
-    return load_comparison(samples, store_outcomes(subjects, STEP, key, settings, outcomes, lambda _: results))
+    key = store_outcomes(
+        subjects,
+        STEP,
+        key,
+        settings,
+        outcomes,
+        lambda _: results | staleness.record(scope.dataset, gt_field, made_from),
+    )
+    return load_comparison(samples, key)
 
 
 def baseline_errors(scope: Scope, baseline: Question, after: Outcomes) -> tuple[pd.Series, list[str]]:
@@ -97,7 +104,7 @@ def load_comparison(samples: SampleCollection, key: str | None = None) -> Compar
     check_version(content["format_version"], FORMAT_VERSION, f"The comparison {key!r}")
     field, notes = content["settings"]["gt_field"], content["notes"]
     columns = {name: StoredColumn(**column) for name, column in content["columns"].items()}
-    if changed := staleness.changed_parts(dataset, field, content["made_from"]):
+    if changed := staleness.changed_parts(dataset, field, content):
         notes = [f"This comparison is out of date: the {' and '.join(changed)} have changed. Run it again.", *notes]
 
     def attach(stored: dict[str, Any]) -> ChangedSlice:

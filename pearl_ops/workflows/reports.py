@@ -36,7 +36,7 @@ def load_report(samples: SampleCollection, key: str | None = None) -> Report:
     report = Report.from_dict(
         content | {"key": key}, lambda item, outcome: report_view(dataset, report, item.terms, outcome)
     )
-    report._find_changes = lambda: staleness.changed_parts(dataset, report.settings["field"], content["made_from"])
+    report._find_changes = lambda: staleness.changed_parts(dataset, report.settings["field"], content)
     return report
 
 

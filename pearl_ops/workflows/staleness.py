@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import fiftyone as fo
 
@@ -30,13 +31,27 @@ def digests(dataset: fo.Dataset, parts: Parts) -> dict[str, dict]:
     return {name: {"paths": list(paths), "digest": _digest(dataset, paths)} for name, paths in parts.items()}
 
 
-def changed_parts(dataset: fo.Dataset, field: str | None, stored: Mapping[str, dict]) -> list[str]:
+def record(dataset: fo.Dataset, field: str | None, made_from: Mapping[str, dict]) -> dict[str, Any]:
+    """What to store with a result, once its own writes are done."""
+    stamp, stored = _stamp(dataset), {"made_from": made_from}
+    return stored | {"current_at": None if changed_parts(dataset, field, stored) else stamp}
+
+
+def changed_parts(dataset: fo.Dataset, field: str | None, stored: Mapping[str, Any]) -> list[str]:
+    """Digests take seconds on 100,000 boxes, so they are compared only if some sample was edited since ``record``."""
+    is_edited = stored.get("current_at") != _stamp(dataset)
     return [
         name
-        for name, part in stored.items()
+        for name, part in stored["made_from"].items()
         if (name == "tags" and part["paths"] != tag_paths(dataset, field))
-        or part["digest"] != _digest(dataset, part["paths"])
+        or (is_edited and part["digest"] != _digest(dataset, part["paths"]))
     ]
+
+
+def _stamp(dataset: fo.Dataset) -> str:
+    """The sum of the samples' times of change. Their maximum would miss a deletion, or a machine's slow clock."""
+    total = {"_id": None, "milliseconds": {"$sum": {"$toLong": "$last_modified_at"}}}
+    return str([row["milliseconds"] for row in dataset._sample_collection.aggregate([{"$group": total}])])
 
 
 def _digest(dataset: fo.Dataset, paths: Sequence[str]) -> str:

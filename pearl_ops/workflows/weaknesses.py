@@ -115,7 +115,7 @@ def find_weaknesses(
         key,
         settings,
         [words.bad if is_error else words.good for is_error in outcomes.errors.tolist()],
-        lambda key: replace(report, key=key).to_dict() | {"made_from": made_from},
+        lambda key: replace(report, key=key).to_dict() | staleness.record(scope.dataset, subjects.field, made_from),
     )
     return reports.load_report(scope.dataset, key)
 

@@ -1,4 +1,4 @@
-"""Time and peak memory from prepared embeddings to a saved report, at 100,000 and 1,000,000 boxes."""
+"""Time and peak memory from prepared embeddings to a saved report, at up to a million boxes."""
 
 import multiprocessing
 import resource
@@ -14,7 +14,7 @@ from bson import ObjectId
 import pearl_ops as po
 from pearl_ops.vision.encoder import PIXELS, Encoded
 from tests.benchmarks.tower import seconds
-from tests.helpers import make_dataset
+from tests.helpers import make_dataset, write
 
 BOXES_A_FRAME = 10
 
@@ -67,21 +67,35 @@ def measure(boxes, name):
     return sum(times.values())
 
 
-def panel_seconds(dataset):
+def time_the_panel(dataset, folder):
+    """From the click to the bars, and the server's part of that. The browser draws without a GPU."""
     from tests.plugin.driver import running_app
 
+    picture = write(Path(folder), {"grey.jpg": (100, 100)}) / "grey.jpg"  # the grid keeps asking for an absent one
+    dataset._sample_collection.update_many({}, {"$set": {"filepath": str(picture)}})
     with running_app() as app:
         page = app.open(dataset)
         page.wait_for_timeout(15_000)  # the grid's own loading is not the panel's
-        return seconds(lambda: (app.open_panel("weak_slices"), page.locator(".bars .point").first.wait_for()))
+        with page.expect_request_finished(lambda request: "#on_load" in (request.post_data or "")) as loading:
+            app.open_panel("weak_slices")
+            taken = seconds(page.locator(".bars .point").first.wait_for)
+        timing = loading.value.timing
+        return (
+            f"{taken:.1f} s, of which {(timing['responseStart'] - timing['requestStart']) / 1000:.1f} s in the server"
+        )
+
+
+def in_a_process(boxes):
+    """For its own peak of memory."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool, tempfile.TemporaryDirectory() as folder:
+        total = pool.apply(measure, (boxes, name := f"scale {ObjectId()}"))
+        pool.terminate()
+        if boxes <= 100_000:
+            print(f"the panel opens in {time_the_panel(fo.load_dataset(name), folder)}", flush=True)
+    fo.delete_dataset(name)
+    return total
 
 
 if __name__ == "__main__":
-    totals = []
-    for count in (100_000, 1_000_000):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:  # a process each, for its own peak
-            totals.append(pool.apply(measure, (count, name := f"scale {ObjectId()}")))
-        if count == 100_000:
-            print(f"the panel opens in {panel_seconds(fo.load_dataset(name)):.1f} s", flush=True)
-        fo.delete_dataset(name)
-    print(f"ten times the data: {totals[1] / totals[0]:.1f} times the time")
+    *_, smaller, larger = map(in_a_process, (10_000, 100_000, 1_000_000))
+    print(f"ten times the data: {larger / smaller:.1f} times the time")

@@ -156,3 +156,32 @@ def test_log_average_miss_rate_counts_all_images_but_the_unlabelled(tmp_path):
     assert po.log_average_miss_rate(dataset, "predictions", subset="reasonable") == pytest.approx(0.5 ** (2 / 9))
     with pytest.raises(po.PearlOpsError, match="No person has height 50–75 px"):
         po.log_average_miss_rate(dataset, subset="small")
+
+
+def edit_a_sample(dataset):
+    sample = dataset.first()
+    sample.ground_truth.detections[0].bounding_box[0] = 0.5
+    sample.save()
+
+
+EDITS = [
+    edit_a_sample,
+    lambda dataset: dataset.set_values("ground_truth.detections.label", [["ped"], ["ped"]]),
+    lambda dataset: dataset.to_patches("ground_truth").limit(1).set_values("ground_truth.label", ["ped"]),
+    lambda dataset: dataset.map_labels("ground_truth", {"person": "ped"}).save(),
+    lambda dataset: dataset.delete_labels(ids=dataset.values("ground_truth.detections.id")[0]),
+    lambda dataset: dataset.delete_samples(dataset.first()),
+    lambda dataset: dataset.clear_sample_field("ground_truth"),
+    lambda dataset: dataset.delete_sample_field("ground_truth"),
+    lambda dataset: dataset.rename_sample_field("ground_truth", "people"),
+]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_untouched_report_reads_no_boxes_and_every_kind_of_edit_is_noticed(edit, monkeypatch):
+    po.find_weaknesses(dataset := make_dataset([([{}], [])] * 2))
+    with monkeypatch.context() as patched:
+        patched.delattr("pearl_ops.workflows.staleness._digest")
+        assert po.load_report(dataset).out_of_date == []
+    edit(dataset)
+    assert "boxes" in po.load_report(dataset).out_of_date
