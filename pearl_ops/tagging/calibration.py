@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.model_selection import GroupKFold
 
+from pearl_ops.arguments import absolute
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version, read_json, replacing
 
@@ -53,14 +54,14 @@ class Calibration:
         return {"format_version": FORMAT_VERSION, **asdict(self)}
 
     def save(self, path: str | Path) -> None:
-        with replacing(Path(path)) as scratch:
+        with replacing(absolute(path)) as scratch:
             scratch.write_text(json.dumps(self.to_dict(), indent=2), encoding="utf-8")
 
     @classmethod
     def load(cls, source: "Calibration | dict | str | Path") -> "Calibration":
         if isinstance(source, Calibration):
             return source
-        content = source if isinstance(source, dict) else read_json(Path(source))
+        content = source if isinstance(source, dict) else read_json(absolute(source))
         try:
             check_version(content["format_version"], FORMAT_VERSION, source)
             dimensions = {name: DimensionCalibration(**item) for name, item in content["dimensions"].items()}

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pearl_ops.arguments import absolute
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.progress import Progress, track
@@ -52,7 +53,7 @@ def train_tagger(
     on_epoch: Callable[[list[dict[str, Any]]], None] = lambda history: None,
 ) -> TrainingRun:
     """The engine behind ``train``, which needs no FiftyOne."""
-    out_dir = out_dir.expanduser().resolve()
+    out_dir = absolute(out_dir)
     check_out_dir(out_dir, overwrite)
     if Checkpoint.find(settings.model):
         raise PearlOpsError(f"{settings.model} is a checkpoint; train from its base model, on all your labels.")

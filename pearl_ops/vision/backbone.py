@@ -16,7 +16,7 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.regions import BODY_REGIONS
 from pearl_ops.vision.crops import crop_region, is_upright, pad_to_square
 from pearl_ops.vision.int8 import quantize_blocks
-from pearl_ops.vision.loading import choose_device, choose_precision, dtype_of, files_digest, loading
+from pearl_ops.vision.loading import at_home, choose_device, choose_precision, dtype_of, files_digest, loading
 
 
 class Backbone(ABC):
@@ -104,10 +104,11 @@ def load_backbone(
     Args:
         tuned: a safetensors file of weights that replace some of the model's.
     """
-    chosen, local = choose_device(device), Path(str(model).rpartition(":")[2])
+    model = at_home(model)
+    chosen, local = choose_device(device), Path(model.rpartition(":")[2])
     files = ([local, *local.glob("*.*")] if local.exists() else []) + ([tuned] if tuned else [])
     modified_ns = tuple(file.stat().st_mtime_ns for file in files)
-    return _load(str(model), chosen, choose_precision(chosen, precision, str(model)), tuned, modified_ns)
+    return _load(model, chosen, choose_precision(chosen, precision, model), tuned, modified_ns)
 
 
 def load_revision(model: str, revision: str, *, device: str | None, precision: str) -> Backbone:

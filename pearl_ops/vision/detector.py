@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from PIL import Image
 
-from pearl_ops.vision.loading import choose_device, hub_revision, loading, require_all_weights
+from pearl_ops.vision.loading import at_home, choose_device, hub_revision, loading, require_all_weights
 
 
 class Prediction(NamedTuple):
@@ -20,7 +20,7 @@ class Detector:
     def __init__(self, model: str, *, device: str | None = None) -> None:
         from transformers import AutoImageProcessor, AutoModelForObjectDetection
 
-        self.name = model
+        self.name = model = at_home(model)
         self.device = choose_device(device)
         with loading(model, "the hub name or folder of a Hugging Face object detector"):
             self._model, info = AutoModelForObjectDetection.from_pretrained(

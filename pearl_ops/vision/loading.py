@@ -1,6 +1,7 @@
 """What loading any model involves: the device, the precision, the revision and a readable failure."""
 
 import hashlib
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,11 @@ from pearl_ops.defaults import PRECISIONS, TAGGER
 from pearl_ops.errors import PearlOpsError, one_line
 
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".json")
+
+
+def at_home(model: str | Path) -> str:
+    """With a path's ``~`` spelled out, as no shell does it for a form or for Python."""
+    return re.sub(r"(^|:)~(?=[/\\])", lambda found: f"{found[1]}{Path.home()}", str(model))
 
 
 def choose_device(name: str | None) -> torch.device:

@@ -20,7 +20,7 @@ from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.vision.encoder import Encoded
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.evaluation import gather_labelled
-from pearl_ops.workflows.labels import Tagged, TruthFields, stored_ontology
+from pearl_ops.workflows.labels import StoredTags, TruthFields, stored_ontology
 from pearl_ops.workflows.subjects import Subjects
 
 STEP = "diagnosis"
@@ -40,7 +40,7 @@ def diagnose_tags(
 
     The scatter plots and the correlations need no labels.
     """
-    tagged = Tagged.of(samples, field, prefix)
+    tagged = StoredTags.of(samples, field, prefix)
     labelled = gather_labelled(tagged, truth)
     names = [name for name, dimension in tagged.dimensions.items() if not dimension.multi_label]
     groups = tagged.subjects.groups().to_numpy()
@@ -88,7 +88,7 @@ def diagnose_tags(
 
 
 def _engines(
-    tagged: Tagged, subjects: Subjects, names: list[str], device: str | None
+    tagged: StoredTags, subjects: Subjects, names: list[str], device: str | None
 ) -> Iterator[tuple[str, Tagger, Encoded]]:
     """For each dimension, a tagger with the settings that made its tags, and the crops' embeddings."""
     engines: dict[int, tuple[Tagger, Encoded]] = {}

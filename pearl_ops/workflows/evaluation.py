@@ -9,7 +9,7 @@ from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.tagging.metrics import LEFT_OUT, Labelled, TagScores, encode, score_tags
 from pearl_ops.workflows import runs
-from pearl_ops.workflows.labels import Tagged, TruthFields, as_labelled, no_labels, read_labels, truth_fields
+from pearl_ops.workflows.labels import StoredTags, TruthFields, as_labelled, no_labels, read_labels, truth_fields
 
 
 def evaluate_tags(
@@ -28,7 +28,7 @@ def evaluate_tags(
         min_class_size: balanced accuracy and mA leave out classes with fewer labels.
         eval_key: each dimension is also stored as a FiftyOne evaluation whose key starts with this.
     """
-    tagged = Tagged.of(samples, field, prefix)
+    tagged = StoredTags.of(samples, field, prefix)
     labelled = gather_labelled(tagged, truth)
     scores = score_tags(labelled, tagged.subjects.groups().tolist(), min_class_size=min_class_size)
     if scores is None:
@@ -40,7 +40,7 @@ def evaluate_tags(
     return scores
 
 
-def gather_labelled(tagged: Tagged, truth: TruthFields) -> dict[str, Labelled]:
+def gather_labelled(tagged: StoredTags, truth: TruthFields) -> dict[str, Labelled]:
     if unknown := [name for name in truth or {} if name not in tagged.dimensions]:
         raise PearlOpsError(f"{unknown[0]!r} is not a tagged dimension; choose from {', '.join(tagged.dimensions)}.")
     labelled: dict[str, Labelled] = {}
@@ -49,7 +49,7 @@ def gather_labelled(tagged: Tagged, truth: TruthFields) -> dict[str, Labelled]:
     return labelled
 
 
-def _register(tagged: Tagged, name: str, item: Labelled, truth: TruthFields, key: str) -> None:
+def _register(tagged: StoredTags, name: str, item: Labelled, truth: TruthFields, key: str) -> None:
     subjects, dataset = tagged.subjects, tagged.subjects.scope.dataset
     if dataset.has_evaluation(key):
         dataset.delete_evaluation(key)

@@ -61,7 +61,7 @@ def as_labelled(dimension: Dimension, labels: list, tags: list) -> dict[str, Lab
 
 
 @dataclass(frozen=True)
-class Tagged:
+class StoredTags:
     """Some people, and the stored settings behind each of their tags."""
 
     subjects: Subjects
@@ -70,7 +70,7 @@ class Tagged:
     settings: dict[str, dict]
 
     @classmethod
-    def of(cls, samples: SampleCollection, field: str | None, prefix: str) -> "Tagged":
+    def of(cls, samples: SampleCollection, field: str | None, prefix: str) -> "StoredTags":
         scope = Scope.of(samples)
         taggings = [
             run.settings for run in runs.list_runs(scope.dataset, "tags").values() if run.settings["prefix"] == prefix

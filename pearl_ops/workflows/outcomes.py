@@ -80,7 +80,7 @@ def find_outcomes(scope: Scope, question: Question) -> Outcomes:
     is_outside = counted & ~(np.minimum(corners + sizes, 1) > np.maximum(corners, 0)).all(axis=1)
     if is_outside.any():
         paths = some(pairs.frames.loc[boxes["sample_id"][is_outside].unique(), "path"])
-        notes.append(f"{is_outside.sum():,} boxes that are empty or outside their image were left out, in {paths}.")
+        notes.append(f"Boxes that are empty or outside their image were left out: {is_outside.sum():,}, in {paths}.")
     if not (counted := counted & ~is_outside).any():
         raise PearlOpsError("Every person's box is empty or outside its image; give boxes as fractions of the image.")
     subjects = Subjects(scope, name, pairs.frames, boxes[counted])

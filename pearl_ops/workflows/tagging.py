@@ -51,7 +51,7 @@ class TaggingResult:
     @property
     def caveat(self) -> str:
         reasons = some(dict.fromkeys(self.untagged.values()))
-        return f"Tagging is partial: {len(self.untagged):,} were left untagged. {reasons}"
+        return f"Tagging is partial: {len(self.untagged):,} left untagged. {reasons}"
 
     def __str__(self) -> str:
         lines = [f"Tagged {self.tagged:,} crops with {some(self.fields, 12)} (run {self.key!r})."]

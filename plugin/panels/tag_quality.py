@@ -11,7 +11,7 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.quality import Diagnosis
 from pearl_ops.tagging.metrics import Estimate
 from pearl_ops.workflows.diagnosis import load_diagnosis
-from pearl_ops.workflows.labels import Tagged, stored_ontology
+from pearl_ops.workflows.labels import StoredTags, stored_ontology
 from pearl_ops.workflows.slice_views import crops_view
 
 from ..operators.forms import split_list
@@ -78,7 +78,7 @@ class TagQuality(foo.Panel):
             ctx.ops.notify(HINTS["crop"], "warning")
             return
         try:
-            settings = Tagged.of(ctx.dataset, stored[0].field, stored[0].prefix).settings[state.dimension]
+            settings = StoredTags.of(ctx.dataset, stored[0].field, stored[0].prefix).settings[state.dimension]
             tables = po.inspect_crop(
                 ctx.dataset,
                 crop_id,

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import open_clip
 import pytest
@@ -118,3 +120,8 @@ def test_the_gpu_in_half_precision_agrees_with_the_cpu():
         Tagger(SHIRTS, **options).embed(CROPS)["upper"] for options in ({}, {"device": "cpu", "precision": "float32"})
     )
     assert (on_gpu * on_cpu).sum(axis=1).min() > 0.999
+
+
+def test_a_model_under_the_home_folder(tiny_model, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path(tiny_model).parent))
+    assert load_backbone(f"~/{Path(tiny_model).name}").name == tiny_model

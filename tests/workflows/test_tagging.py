@@ -64,7 +64,7 @@ def test_images_are_decoded_once_batched_together_and_cached_until_they_change(t
 
 def test_bad_images_and_boxes_are_listed_while_the_rest_finish(folder):
     dataset = pairs(folder, [LEFT, {"bounding_box": [0.1, 0.1, 0, 0.5]}, {"bounding_box": [2, 0, 1, 1]}], [LEFT], None)
-    with pytest.warns(po.PearlOpsWarning, match=r"partial: 3 were left untagged.*1\.png cannot be decoded"):
+    with pytest.warns(po.PearlOpsWarning, match=r"partial: 3 left untagged.*1\.png cannot be decoded"):
         result = po.tag(dataset, "ground_truth", SHIRTS)
     assert dataset.values(TAG) == [["red", None, None], [None], None]
     assert dataset.get_run_info(result.key).config.settings["status"] == "partial"
