@@ -70,12 +70,27 @@ def slice_view(
     terms: Sequence[Condition],
     outcomes: Sequence[str],
 ) -> fo.DatasetView:
-    view, keep = Scope.whole(dataset).frames, F(outcome_attribute(key)).is_in(list(outcomes))
+    outcome, predicates = F(outcome_attribute(key)), []
     for term in terms:
-        if (column := columns[term.column]).level == "box":
-            keep &= _predicate(term, column)
+        column = columns[term.column]
+        predicate = column.level, _predicate(term, column)
+        # As in Condition.holds: a flag that is only ever set to true is false where it is absent.
+        is_flag = term.value is False and column.member is None
+        if is_flag and not len(_select(dataset, field, outcome.exists(), [predicate]).limit(1)):
+            predicate = column.level, ~F(column.path).is_in([True])
+        predicates.append(predicate)
+    return _select(dataset, field, outcome.is_in(list(outcomes)), predicates)
+
+
+def _select(
+    dataset: fo.Dataset, field: str | None, keep: fo.ViewExpression, predicates: list[tuple[Any, fo.ViewExpression]]
+) -> fo.DatasetView:
+    view = Scope.whole(dataset).frames
+    for level, predicate in predicates:
+        if level == "box":
+            keep &= predicate
         else:
-            view = view.match(_predicate(term, column))
+            view = view.match(predicate)
     return view.filter_labels(field, keep).to_patches(field) if field else view.match(keep)
 
 

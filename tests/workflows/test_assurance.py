@@ -73,6 +73,14 @@ def test_exploring_agrees_with_the_database(two_detectors):
     assert "Exploratory" in CliRunner().invoke(cli, ["explore", two_detectors.name, "--by", "speed"]).output
 
 
+@pytest.mark.parametrize(("third", "size"), [({}, 2), ({"waving": False}, 1)])
+def test_a_flag_that_is_only_ever_true_is_false_where_absent(third, size):
+    dataset = make_dataset([([{"waving": True}, {}, third], [{"confidence": 0.9}])])
+    po.find_weaknesses(dataset)
+    found = po.explore(dataset, where="waving = false")
+    assert found.overall.size == len(found.view()) == size
+
+
 def test_a_comparison_finds_what_got_worse_and_its_mirror_what_got_better(two_detectors):
     comparison = po.compare_detectors(two_detectors, "baseline")
     (worse,) = comparison.worse
