@@ -68,7 +68,7 @@ def measure(boxes, name):
 
 
 def time_the_panel(dataset, folder):
-    """From the click to the bars, and the server's part of that. The browser draws without a GPU."""
+    """From the click to the bars. The browser draws without a GPU."""
     from tests.plugin.driver import running_app
 
     picture = write(Path(folder), {"grey.jpg": (100, 100)}) / "grey.jpg"  # the grid keeps asking for an absent one
@@ -76,13 +76,13 @@ def time_the_panel(dataset, folder):
     with running_app() as app:
         page = app.open(dataset)
         page.wait_for_timeout(15_000)  # the grid's own loading is not the panel's
-        with page.expect_request_finished(lambda request: "#on_load" in (request.post_data or "")) as loading:
+        times = []
+        for _ in range(2):
             app.open_panel("weak_slices")
-            taken = seconds(page.locator(".bars .point").first.wait_for)
-        timing = loading.value.timing
-        return (
-            f"{taken:.1f} s, of which {(timing['responseStart'] - timing['requestStart']) / 1000:.1f} s in the server"
-        )
+            times.append(seconds(page.locator(".bars .point").first.wait_for))
+            app.close_panels()
+            page.wait_for_timeout(8000)
+    return "{:.1f} s with the App's loading of its plot library, and then in {:.1f} s".format(*times)
 
 
 def in_a_process(boxes):

@@ -33,8 +33,7 @@ class App:
         """One page serves every test, because loading the App takes a core twenty seconds."""
         if self.page:
             self.page.keyboard.press("Escape")
-            while (closers := self.page.locator("[data-cy^=panel-tab-] [data-testid=CloseIcon]")).count():
-                closers.first.click()
+            self.close_panels()
         deadline = time.monotonic() + TIMEOUT_MS / 1000
         while True:
             try:
@@ -92,6 +91,10 @@ class App:
     def open_panel(self, name):
         self.page.locator("[data-cy=new-panel-btn]").last.click()
         self.page.locator(f"[data-cy=new-panel-option-{name}]").click()
+
+    def close_panels(self):
+        while (closers := self.page.locator("[data-cy^=panel-tab-] [data-testid=CloseIcon]")).count():
+            closers.first.click()
 
     def click_plot(self, selector, at=(0.5, 0.5)):
         """Plotly's overlay takes the clicks, and acts on the point that the mouse last hovered over."""
