@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pearl_ops.report.wording import Words
+from pearl_ops.report.wording import Words, describe_interval
 from pearl_ops.slices.review import ReviewResult
 
 ASSUMED_ACCURACY = 0.75
@@ -46,6 +46,6 @@ def describe_review(result: ReviewResult, words: Words) -> str:
     }
     return (
         f"{verdicts[result.verdict]} Corrected by {result.reviewed:,} reviews, {result.rate:.0%} are {words.bad} "
-        f"(95% interval {result.interval[0]:.0%}–{result.interval[1]:.0%}), "
+        f"({describe_interval(result.interval)}), "
         f"against {result.expected_rate:.0%} expected."
     )

@@ -11,7 +11,7 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version
 from pearl_ops.report.assurance import Power, describe_review
 from pearl_ops.report.coverage import Coverage
-from pearl_ops.report.wording import Words
+from pearl_ops.report.wording import Words, describe_interval
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.results import Slice
 from pearl_ops.slices.review import ReviewResult
@@ -67,7 +67,7 @@ class ReportSlice(Slice):
         p = "< 1e-99" if self.p_adjusted < 1e-99 else f"= {self.p_adjusted:.1g}"
         return (
             f"{self.misses:,} of {self.size:,} {self.words.noun} "
-            f"(95% interval {self.interval[0]:.0%}–{self.interval[1]:.0%}); "
+            f"({describe_interval(self.interval)}); "
             f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}; "
             f"adjusted p {p}{shared}"
         )
@@ -130,8 +130,8 @@ class Report:
     def headline(self) -> str:
         counted = f"{self.misses:,} of {self.people:,} {self.words.noun}"
         opening = f"The detector missed {counted}" if self.words == Words() else f"{counted} are {self.words.bad}"
-        interval = f"{self.interval[0]:.0%}–{self.interval[1]:.0%}"
-        return f"{opening}: {self.miss_rate:.1%} (95% interval {interval}), {self.settings['criterion']}."
+        interval = describe_interval(self.interval)
+        return f"{opening}: {self.miss_rate:.1%} ({interval}), {self.settings['criterion']}."
 
     @property
     def verdict(self) -> str:

@@ -56,3 +56,10 @@ def _phrase(term: Condition, is_tag: bool) -> str:
     if isinstance(term.value, bool):
         return f"{'tagged' if is_tag else 'marked'} {name}" if term.value else f"not marked {name}"
     return f"tagged {name} “{term.value}”" if is_tag else f"with {name} “{term.value}”"
+
+
+def describe_interval(interval: Sequence[float]) -> str:
+    """With decimals where whole percents would hide its width."""
+    low, high = interval
+    digits = 1 if high - low < 0.02 else 0
+    return f"95% interval {low:.{digits}%}–{high:.{digits}%}"

@@ -13,7 +13,7 @@ from fiftyone.core.collections import SampleCollection
 from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.data import Report
-from pearl_ops.report.wording import ERROR_WORDS, describe
+from pearl_ops.report.wording import ERROR_WORDS, describe, describe_interval
 from pearl_ops.slices.conditions import Condition, encode_column, is_continuous, rows_meeting
 from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
 from pearl_ops.slices.statistics import error_correlation, rate_interval
@@ -62,7 +62,7 @@ class Exploration:
     @property
     def headline(self) -> str:
         cell, bad = self.overall, self.report.words.bad
-        rate = f"{cell.miss_rate:.0%} (95% interval {cell.interval[0]:.0%}–{cell.interval[1]:.0%})"
+        rate = f"{cell.miss_rate:.0%} ({describe_interval(cell.interval)})"
         return f"{self.description}: " + (f"{cell.misses:,} of {cell.size:,} {bad}, {rate}." if cell.size else "none.")
 
     def __str__(self) -> str:

@@ -60,7 +60,7 @@ def measure(boxes, name):
     times["matching and search"] = seconds(lambda: reports.append(po.find_weaknesses(dataset)))
     with tempfile.TemporaryDirectory() as folder:
         times["report"] = seconds(lambda: reports[0].save(Path(folder, "report.html")))
-    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
     steps = ", ".join(f"{step} {taken:.0f} s" for step, taken in times.items())
     print(f"{boxes:,} boxes: {steps}; peak {peak_gb:.2f} GB. {reports[0].verdict}", flush=True)
     dataset.name, dataset.persistent = name, True
