@@ -55,8 +55,8 @@ def private_fiftyone(folder: Path) -> Iterator[dict[str, str]]:
                 "FIFTYONE_CONFIG_PATH": str(folder / "config.json"),
                 "FIFTYONE_APP_CONFIG_PATH": str(folder / "app_config.json"),
                 "FIFTYONE_PLUGINS_DIR": plugins,
-                "FIFTYONE_DEFAULT_APP_PORT": str(free_port()),
-                "FIFTYONE_DEFAULT_APP_ADDRESS": "127.0.0.1",
+                "FIFTYONE_DEFAULT_APP_PORT": os.environ.get("APP_PORT", str(free_port())),
+                "FIFTYONE_DEFAULT_APP_ADDRESS": os.environ.get("APP_ADDRESS", "127.0.0.1"),
                 "FIFTYONE_DO_NOT_TRACK": "true",
             }
         finally:

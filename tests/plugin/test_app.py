@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pearl_ops as po
+from pearl_ops.workflows.app import report_layout
 from tests.helpers import figure, make_dataset, planted_dataset, tagged_dataset, write
 from tests.plugin.driver import running_app, running_worker
 from tests.readers.test_scenes import LAYOUTS
@@ -41,6 +42,15 @@ def test_from_the_form_to_a_slices_people(app):
     expect(page.get_by_text("Saved the view")).to_be_visible()
     dataset.reload()
     assert [len(dataset.load_saved_view(name)) for name in dataset.list_saved_views()] == [weak.misses]
+
+
+def test_the_demos_layout_shows_the_grid_and_the_bars(app):
+    dataset = planted_dataset(lambda person: person["coat"] == "<b>x</b>", images=60)
+    po.find_weaknesses(dataset)
+    page = app.open(dataset)
+    app.session.spaces = report_layout()
+    expect(page.locator(".bars .point")).to_have_count(1)
+    app.expect_count(60, "samples")
 
 
 def test_a_custom_dimension_can_be_filtered_on(app, tmp_path):
