@@ -1,6 +1,6 @@
 """The properties of a person that need no model, stored as ``measured_*`` attributes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import fiftyone as fo
@@ -54,8 +54,21 @@ def measure_geometry(
     return pd.DataFrame(columns, index=people.index).round(4)
 
 
-def pixel_properties(values: np.ndarray, index: pd.Index) -> pd.DataFrame:
-    return pd.DataFrame(values, index, list(PIXEL_PROPERTIES)).round(4)
+def pixel_properties(subjects: Subjects, values: np.ndarray) -> pd.DataFrame:
+    """A crop that cannot be made now keeps its stored values, which earlier reports' slices select by."""
+    is_unread = np.isnan(values).all(axis=1)
+    if is_unread.any() and subjects.scope.dataset.has_run(_run_key(subjects)):
+        values = np.where(is_unread[:, None], _stored(subjects, PIXEL_PROPERTIES), values)
+    return pd.DataFrame(values, subjects.table.index, list(PIXEL_PROPERTIES)).round(4)
+
+
+def _run_key(subjects: Subjects) -> str:
+    return runs.run_key("measured", subjects.field or "images")
+
+
+def _stored(subjects: Subjects, names: Iterable[str]) -> np.ndarray:
+    unfiltered = replace(subjects, scope=Scope.whole(subjects.scope.dataset))
+    return unfiltered.attributes([MEASURED_PREFIX + name for name in names]).to_numpy(float)
 
 
 def check_measurements_free(scope: Scope, field: str | None) -> None:
@@ -68,11 +81,10 @@ def store_measurements(subjects: Subjects, table: pd.DataFrame) -> None:
     dataset, field = subjects.scope.dataset, subjects.field
     paths = {name: attribute_path(field, MEASURED_PREFIX + name) for name in table}
     with locked(dataset):
-        runs.save_run(dataset, runs.run_key("measured", field or "images"), STEP, paths.values(), {"field": field})
+        runs.save_run(dataset, _run_key(subjects), STEP, paths.values(), {"field": field})
         for name, path in paths.items():
             declare(dataset, path, fo.FloatField, PROPERTIES[name], {"step": STEP})
-    table = table.add_prefix(MEASURED_PREFIX)
-    stored = replace(subjects, scope=Scope.whole(dataset)).attributes(list(table)).to_numpy(float)
+    stored, table = _stored(subjects, table), table.add_prefix(MEASURED_PREFIX)
     is_changed = ~np.isclose(stored, table.to_numpy(float), rtol=0, equal_nan=True).all(axis=1)
     changed, columns = subjects.subset(is_changed), {name: table[name].to_numpy()[is_changed] for name in table}
     write_attributes(dataset, field, changed.sample_ids, list(changed.table.index), columns)

@@ -41,8 +41,11 @@ class Population:
         encoded, notes = encode_sources(subjects.sources(), progress=progress), []
         if encoded.failures:
             reason = next(iter(encoded.failures.values()))
-            notes.append(f"{len(encoded.failures):,} people have no brightness, contrast or blur. For one, {reason}")
-        measured = measuring.pixel_properties(encoded.pixels_by_source(), subjects.table.index)
+            notes.append(
+                f"{len(encoded.failures):,} people could not be cropped, so their brightness, contrast and blur are "
+                f"those stored earlier, if any. For one, {reason}"
+            )
+        measured = measuring.pixel_properties(subjects, encoded.pixels_by_source())
         if subjects.field:
             measured = measuring.measure_geometry(subjects, person_labels, min_confidence).join(measured)
         columns = gather_columns(subjects, measured)

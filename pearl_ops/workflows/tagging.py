@@ -137,7 +137,7 @@ def tag(
     runs.save_run(dataset, key, STEP, owned, settings | {"status": "unfinished"})
     _store(subjects, ontology, prefix, tagged.tags)
     if not is_scene:
-        measured = measuring.pixel_properties(tagged.pixels, subjects.table.index)
+        measured = measuring.pixel_properties(subjects, tagged.pixels)
         if field:
             geometry = measuring.measure_geometry(subjects, person_labels)
             measured = geometry.join(measured)

@@ -4,10 +4,11 @@ import json
 import fiftyone as fo
 import pytest
 from fiftyone import ViewField as F
+from PIL import Image
 
 import pearl_ops as po
 from pearl_ops.report.export import csv_text
-from tests.helpers import make_dataset, planted_dataset
+from tests.helpers import make_dataset, planted_dataset, write
 
 SURE = {"confidence": 0.9}
 ELSEWHERE = {"bounding_box": [0.6, 0.1, 0.1, 0.2]}
@@ -81,6 +82,17 @@ def test_a_view_gives_what_a_copy_of_it_gives_and_spoils_no_earlier_report(plant
         whole.slices[0].size,
         reports[0].slices[0].size,
     ]
+
+
+def test_images_that_are_out_of_reach_keep_their_measurements_and_slices(tmp_path):
+    write(tmp_path / "drive", {f"{n}.jpg": Image.new("L", (50, 50), 200 if n % 2 else 20) for n in range(60)})
+    dataset = make_dataset([([{}], [SURE] * (n % 2)) for n in range(60)], f"{tmp_path}/drive/{{}}.jpg")
+    (dark,) = po.find_weaknesses(dataset, key="before").slices
+    (tmp_path / "drive").rename(tmp_path / "unplugged")
+    after = po.find_weaknesses(dataset, key="after")
+    assert list(dark.conditions) == ["brightness"] and after.slices[0].conditions == dark.conditions
+    assert len(dark.view()) == len(after.slices[0].view()) == 30
+    assert any("60 people could not be cropped" in note for note in after.notes)
 
 
 def test_a_report_is_a_run_that_reloads_and_is_deleted_with_its_field(planted):
