@@ -17,8 +17,8 @@ from torch.nn.functional import scaled_dot_product_attention
 REFERENCE_CROPS = 8
 STATE_TOKENS = 12
 MIN_COLUMNS = 6
-CROPS_PER_THREAD = 8
-"""More at once outgrow a processor's caches."""
+CROPS_PER_THREAD = {torch.float32: 4, torch.bfloat16: 8, torch.float16: 8}
+"""With more at once, the allocator returns each layer's memory to the system and has to fault it in again."""
 
 
 class _Padding(NamedTuple):
@@ -43,7 +43,7 @@ class CachedPaddingTower:
     def tokens(self, crops: Sequence[Image.Image]) -> torch.Tensor:
         pixels, widths = self._to_pixels(crops), torch.tensor([self.columns_of(crop) for crop in crops])
         tokens = pixels.new_empty(len(crops), self._side**2, self._tower.config.hidden_size)
-        at_once = CROPS_PER_THREAD * torch.get_num_threads() if pixels.is_cpu else len(crops)
+        at_once = CROPS_PER_THREAD[pixels.dtype] * torch.get_num_threads() if pixels.is_cpu else len(crops)
         for columns in widths.unique().tolist():
             for rows in (widths == columns).nonzero()[:, 0].to(pixels.device).split(at_once):
                 tokens[rows] = self._run(self._tower.embeddings(pixels[rows]), columns)
