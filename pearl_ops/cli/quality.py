@@ -9,6 +9,18 @@ import pearl_ops as po
 from pearl_ops import defaults
 from pearl_ops.cli import options as shared
 
+assume_held_out = click.option(
+    "--assume-held-out",
+    is_flag=True,
+    help="An older checkpoint or calibration, which kept no record of its crops, saw none of these people.",
+)
+
+
+def echo_accuracies(table: Any) -> None:
+    click.echo(table.to_string(float_format="{:.3f}".format))
+    if note := table.attrs.get("note"):
+        click.echo(note)
+
 
 @click.command("label-distribution")
 @shared.on_dataset
@@ -25,6 +37,7 @@ def label_distribution(**options: Any) -> None:
 @shared.truth
 @shared.prefix
 @click.option("--min-class-size", default=1, help="Leave smaller classes out of balanced accuracy and mA.")
+@assume_held_out
 def evaluate_tags(**options: Any) -> None:
     """Score tags against labels."""
     scores = po.evaluate_tags(shared.with_people(options), **options)
@@ -41,6 +54,7 @@ def evaluate_tags(**options: Any) -> None:
 @shared.prefix
 @shared.device
 @click.option("--figures", help="Save the figures in this folder.")
+@assume_held_out
 def diagnose_tags(figures: str | None, **options: Any) -> None:
     """Tell poor prompts from what the model cannot see."""
     diagnosis = po.diagnose_tags(shared.with_people(options), **options)
@@ -58,8 +72,9 @@ def diagnose_tags(figures: str | None, **options: Any) -> None:
 @shared.truth
 @shared.device
 @click.option("--out", required=True, help="The JSON file to write, for tag --calibration.")
+@assume_held_out
 def calibrate(out: str, **options: Any) -> None:
-    """Fit probabilities and class priors to labelled crops."""
+    """Make the confidences true to labelled crops."""
     calibration = po.calibrate(shared.with_people(options), **options)
     calibration.save(out)
     click.echo(calibration)
@@ -73,9 +88,10 @@ def calibrate(out: str, **options: Any) -> None:
 @shared.truth
 @shared.device
 @click.option("--min-class-size", default=10, help="Leave smaller classes out of balanced accuracy.")
+@assume_held_out
 def compare_scoring(**options: Any) -> None:
     """Compare the naive, linear, non-linear and region rules on labelled crops."""
-    click.echo(po.compare_scoring(shared.with_people(options), **options).to_string(float_format="{:.3f}".format))
+    echo_accuracies(po.compare_scoring(shared.with_people(options), **options))
 
 
 @click.command("inspect-crop")

@@ -6,6 +6,7 @@ import click
 
 import pearl_ops as po
 from pearl_ops.cli import options as shared
+from pearl_ops.cli.quality import assume_held_out, echo_accuracies
 
 settings = shared.stacked(
     click.option("--out-dir", required=True, help="The run's folder. An unfinished run in it is resumed."),
@@ -50,9 +51,10 @@ def train(**options: Any) -> None:
 @shared.truth
 @shared.device
 @click.option("--min-class-size", default=10, help="Leave smaller classes out of balanced accuracy.")
+@assume_held_out
 def compare_models(**options: Any) -> None:
     """Score models and checkpoints on labelled crops, attribute by attribute."""
-    click.echo(po.compare_models(shared.with_people(options), **options).to_string(float_format="{:.3f}".format))
+    echo_accuracies(po.compare_models(shared.with_people(options), **options))
 
 
 @click.command("compare-captions")
@@ -60,12 +62,12 @@ def compare_models(**options: Any) -> None:
 @click.option("--test-dataset", help="By default the same dataset.")
 @click.option("--test-split", default="test", help="Test on the images with this tag.")
 @settings
+@assume_held_out
 def compare_captions(test_dataset: str | None, test_split: str, **options: Any) -> None:
     """Train with FP, RP and CP captions, without and with L_ar, and print the test scores."""
     test = shared.samples_of({"dataset": test_dataset or options["dataset"], "split": test_split, "view": None})
     options["split"] = options["split"] or (None if test_dataset else "train")
-    table = po.compare_captions(shared.with_people(options), test, **options)
-    click.echo(table.to_string(float_format="{:.3f}".format))
+    echo_accuracies(po.compare_captions(shared.with_people(options), test, **options))
 
 
 COMMANDS = [train, compare_models, compare_captions]

@@ -1,13 +1,14 @@
 """The stored diagnosis of a tagging."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pearl_ops.files import check_version
 from pearl_ops.tagging.diagnostics import Curve
+from pearl_ops.tagging.seen import describe_excluded
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class DimensionDiagnosis:
     classes: list[str | None]
     """Each plotted crop's label or, where the dimension has no labels, its tag."""
     is_labelled: bool
+    excluded: dict[str, int] = field(default_factory=dict)
+    """The labelled crops that no figure uses because the tagger learned from them, by reason."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,15 @@ class Diagnosis:
     scores: dict[str, Any] | None
     """``TagScores.to_dict()``, where there are labels."""
 
+    @property
+    def excluded(self) -> dict[str, dict[str, int]]:
+        return {name: item.excluded for name, item in self.dimensions.items() if item.excluded}
+
     def __str__(self) -> str:
-        return "\n".join(f"{name}: {item.verdict}" for name, item in self.dimensions.items())
+        lines = [f"{name}: {item.verdict}" for name, item in self.dimensions.items()]
+        if self.excluded:
+            lines.append(describe_excluded(self.excluded))
+        return "\n".join(lines)
 
     def save_figures(self, folder: str | Path) -> list[Path]:
         """A PNG for each dimension, and one of the correlations."""

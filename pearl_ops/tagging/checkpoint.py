@@ -18,9 +18,11 @@ from pearl_ops.errors import PearlOpsError, one_line
 from pearl_ops.files import check_version, read_json
 from pearl_ops.ontology.loading import OntologyLike, load_ontology
 from pearl_ops.ontology.model import Ontology
+from pearl_ops.tagging.seen import TRAINED, Exposure, SeenCrops
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, HEADS, TOWER = "checkpoint.json", "heads.safetensors", "tower.safetensors"
+SEEN = "seen.json"
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,15 @@ class Checkpoint:
     record: dict[str, Any] = field(default_factory=dict)
     """The settings, class counts, scores and history of its training."""
     folder: Path | None = None
+    seen: SeenCrops | None = None
+    """The crops that trained and validated it. Format 1 has no record of them."""
+
+    def exposures(self, ontology: Ontology, dimension: str) -> list[Exposure]:
+        """Its crops, if they shaped this dimension or one that it requires. To keep zero-shot is their choice too."""
+        trained = {*self.heads, *self.record.get("scores", {})}
+        if trained & ontology.select([dimension]).dimensions.keys():
+            return [Exposure.of(TRAINED, self.seen)]
+        return []
 
     @property
     def tower(self) -> Path | None:
@@ -80,10 +91,13 @@ class Checkpoint:
                 for name, head in content["heads"].items()
             }
             ontology = load_ontology(content["ontology"])
-            loaded = cls(ontology, content["model"], content["revision"], heads, content["record"], folder)
+            seen = None
+            if content.get("records_crops"):
+                seen = SeenCrops.from_dict(json.loads((folder / SEEN).read_bytes()))
+            loaded = cls(ontology, content["model"], content["revision"], heads, content["record"], folder, seen)
             if loaded.tower:
                 loaded.tower.stat()
-        except (KeyError, TypeError, OSError, SafetensorError) as error:
+        except (KeyError, TypeError, OSError, SafetensorError, json.JSONDecodeError) as error:
             raise PearlOpsError(
                 f"The checkpoint {folder} is incomplete or damaged ({one_line(error)}); copy its whole folder again."
             ) from error
@@ -98,6 +112,7 @@ class Checkpoint:
             "revision": self.revision,
             "heads": {name: {"values": head.values, "region": head.region} for name, head in self.heads.items()},
             "record": self.record | {"is_tuned": bool(tower)},
+            "records_crops": self.seen is not None,
             "ontology": self.ontology.to_dict(),
         }
         arrays = {
@@ -111,6 +126,8 @@ class Checkpoint:
             scratch.mkdir(parents=True)
             (scratch / DESCRIPTION).write_text(json.dumps(content, indent=1), encoding="utf-8")
             save_file(arrays, scratch / HEADS)
+            if self.seen:
+                (scratch / SEEN).write_text(json.dumps(self.seen.to_dict()), encoding="utf-8")
             if tower:
                 save_file(dict(tower), scratch / TOWER)
             if folder.exists():

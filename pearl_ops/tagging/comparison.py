@@ -32,8 +32,12 @@ def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray, min_class_size:
 def accuracies(
     probabilities: Mapping[str, pd.DataFrame], labels: Mapping[str, np.ndarray], min_class_size: int = 10
 ) -> pd.Series:
-    """Each labelled dimension's balanced accuracy, their mean, and mA. Every crop gets a guess, however small."""
-    scores, labelled = {}, {}
+    """Each dimension's balanced accuracy, their mean, and mA. Every crop gets a guess, however small.
+
+    A dimension without a label is NaN, and is not in the means.
+    """
+    scores = dict.fromkeys(labels, np.nan)
+    labelled = {}
     for name, known in labels.items():
         if (known >= 0).any():
             values, predicted = list(probabilities[name]), best_labelled_value(probabilities[name], known)
@@ -41,9 +45,8 @@ def accuracies(
             truth = [values[at] if at >= 0 else None for at in known]
             labelled[name] = Labelled(values, truth, [values[at] for at in predicted])
     overall = score_tags(labelled, [0] * len(known), min_class_size=min_class_size)
-    return pd.Series(
-        scores | {"mean": np.mean(list(scores.values())), "mA": overall.mean_accuracy.value if overall else np.nan}
-    )
+    mean = pd.Series(scores).mean()
+    return pd.Series(scores | {"mean": mean, "mA": overall.mean_accuracy.value if overall else np.nan})
 
 
 def compare_rules(

@@ -26,29 +26,43 @@ class Tags(NamedTuple):
 
 
 def decide(
-    ontology: Ontology, probabilities: Mapping[str, pd.DataFrame], conditions: Conditions | None
+    ontology: Ontology,
+    probabilities: Mapping[str, pd.DataFrame],
+    conditions: Conditions | None,
+    preferences: Mapping[str, np.ndarray] | None = None,
 ) -> dict[str, Tags]:
-    """Without ``conditions``, no crop is held to be too small, dark or hidden."""
+    """Without ``conditions``, no crop is held to be too small, dark or hidden.
+
+    Args:
+        preferences: scores that choose a dimension's tag in place of its probabilities, which give the confidence.
+    """
     tags: dict[str, Tags] = {}
     for name, dimension in ontology.dimensions.items():
         scores = probabilities[name].to_numpy().copy()
+        preferred = (preferences or {}).get(name, scores).copy()
         for position, value in enumerate(dimension.values):
-            scores[_contradicts(dimension.value_requires.get(value, {}), tags, len(scores)), position] = 0
+            is_ruled_out = _contradicts(dimension.value_requires.get(value, {}), tags, len(scores))
+            scores[is_ruled_out, position] = 0
+            preferred[is_ruled_out, position] = -1
         reasons = np.full(len(scores), None, dtype=object)
         for parent in dimension.requires:
             reasons[np.array(tags[parent].values, dtype=object) == NOT_OBSERVABLE] = NOT_OBSERVABLE
         if conditions is not None:
             reasons[_is_unobservable(dimension, conditions)] = NOT_OBSERVABLE
         reasons[_contradicts(dimension.requires, tags, len(scores)) | ~scores.any(axis=1)] = NOT_APPLICABLE
-        tags[name] = (_choose_several if dimension.multi_label else _choose_one)(dimension.values, scores, reasons)
+        if dimension.multi_label:
+            tags[name] = _choose_several(dimension.values, scores, reasons)
+        else:
+            tags[name] = _choose_one(dimension.values, scores, preferred.argmax(axis=1), reasons)
     return tags
 
 
-def _choose_one(values: list[str], scores: np.ndarray, reasons: np.ndarray) -> Tags:
-    is_judged = ~reasons.astype(bool)
-    chosen, confidences, judged = reasons.copy(), np.full(len(scores), None, object), scores[is_judged]
-    chosen[is_judged] = np.array(values, object)[judged.argmax(axis=1)]
-    confidences[is_judged] = judged.max(axis=1) / judged.sum(axis=1)
+def _choose_one(values: list[str], scores: np.ndarray, best: np.ndarray, reasons: np.ndarray) -> Tags:
+    rows = np.flatnonzero(~reasons.astype(bool))
+    chosen = reasons.copy()
+    chosen[rows] = np.array(values, object)[best[rows]]
+    confidences = np.full(len(scores), None, object)
+    confidences[rows] = scores[rows, best[rows]] / scores[rows].sum(axis=1)
     return Tags(chosen.tolist(), confidences.tolist())
 
 

@@ -23,6 +23,7 @@ BLIND_SKILL = 0.2
 WORTHWHILE_GAIN = 0.05
 
 TOO_FEW = f"too few labels to tell: two values need {MIN_GROUPS_A_CLASS} people each"
+NOT_HELD_OUT = "not measured, because the tagger may have learned from these people"
 BLIND = "the model can't see this"
 IMPROVABLE = "better prompts or training would help"
 AT_CEILING = "the prompts do as well as training on these labels"

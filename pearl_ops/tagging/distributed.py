@@ -62,7 +62,7 @@ def tag_on_ray(
         "ontology": tagger.ontology.to_dict(),
         "model": tagger.name,
         "scoring": tagger.scoring,
-        "calibration": tagger.calibration.to_dict(),
+        "calibration": tagger.calibration.without_record().to_dict(),
         "precision": precision,
         "batch_size": tagger.batch_size,
     }

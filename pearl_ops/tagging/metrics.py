@@ -1,7 +1,7 @@
 """How well tags agree with labels, with intervals that treat one person's crops as one piece of evidence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.tagging.seen import describe_excluded, only_excluded
 
 DRAWS = 1000
 DRAWS_AT_ONCE = 50
@@ -32,6 +33,8 @@ class Labelled(NamedTuple):
     values: Sequence[str]
     truth: Sequence[Any]
     predicted: Sequence[Any]
+    excluded: Sequence[str] | np.ndarray | None = None
+    """Each crop's reason why it may not be scored, or "" where it may."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,14 @@ class TagScores:
     mean_accuracy: Estimate
     """The field's mA: the mean over binary attributes of (true-positive rate + true-negative rate) / 2."""
     instance: dict[str, Estimate]
-    """Accuracy, precision and recall averaged over crops, and the F1 of the last two."""
+    """Accuracy, precision and recall of each crop's set of attributes, averaged, and the F1 of the last two."""
+    unmeasured: dict[str, dict[str, int]] = field(default_factory=dict)
+    """The dimensions whose labelled crops were all excluded, with their number by reason."""
+
+    def excluded(self) -> dict[str, dict[str, int]]:
+        """For each dimension, the labelled crops that were left out because the tagger learned from them."""
+        left_out = {name: item.left_out for name, item in self.dimensions.items()} | self.unmeasured
+        return {name: counts for name, all_counts in left_out.items() if (counts := only_excluded(all_counts))}
 
     def table(self) -> pd.DataFrame:
         rows = {
@@ -78,7 +88,12 @@ class TagScores:
     def __str__(self) -> str:
         instance = ", ".join(f"{name} {estimate}" for name, estimate in self.instance.items())
         means = f"Mean balanced accuracy {self.mean_balanced_accuracy}; mA {self.mean_accuracy}"
-        return f"{self.table().to_string()}\n{means}\nInstance {instance}"
+        lines = [self.table().to_string(), means, f"Instance {instance}"]
+        if excluded := self.excluded():
+            lines.append(describe_excluded(excluded))
+        if self.unmeasured:
+            lines.append(f"No crop is left to measure {', '.join(self.unmeasured)}.")
+        return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
         """For JSON, with each estimate as [value, low, high] and ``None`` where it is undefined."""
@@ -101,6 +116,8 @@ def encode(item: Labelled) -> tuple[np.ndarray, np.ndarray, dict[str, int]]:
             reasons.append(f"labelled {label}" if label else "no label")
         elif str(label).strip().casefold() not in positions:
             reasons.append("label outside the ontology")
+        elif item.excluded is not None and item.excluded[row]:
+            reasons.append(item.excluded[row])
         elif tag in (None, NOT_OBSERVABLE):
             reasons.append(f"tagged {tag}" if tag else "no tag")
         else:
@@ -121,7 +138,8 @@ def score_tags(
         min_class_size: balanced accuracy and mA leave out classes with fewer labels.
     """
     encoded = {name: encode(item) for name, item in labelled.items()}
-    encoded = {name: item for name, item in encoded.items() if (item[0] != LEFT_OUT).any()}
+    unscored = {name: left_out for name, (truth, _, left_out) in encoded.items() if (truth == LEFT_OUT).all()}
+    encoded = {name: item for name, item in encoded.items() if name not in unscored}
     if not encoded:
         return None
     codes = pd.factorize(np.asarray(groups, dtype=object))[0]
@@ -163,20 +181,30 @@ def score_tags(
     is_scored = np.any([truth != LEFT_OUT for truth, _, _ in encoded.values()], axis=0)
     mean_accuracy = np.mean(attribute_means, axis=0) if attribute_means else np.full(DRAWS + 1, np.nan)
     instance = _instance_metrics(set_sizes[:, is_scored], codes[is_scored], seed)
-    return TagScores(dimensions, _estimate(np.mean(balanced, axis=0)), _estimate(mean_accuracy), instance)
+    unmeasured = {name: counts for name, left_out in unscored.items() if (counts := only_excluded(left_out))}
+    return TagScores(dimensions, _estimate(np.mean(balanced, axis=0)), _estimate(mean_accuracy), instance, unmeasured)
 
 
 def _instance_metrics(set_sizes: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, Estimate]:
-    shared, labelled, tagged = set_sizes
-    ratios = np.nan_to_num([_ratio(shared, size) for size in (labelled + tagged - shared, tagged, labelled)])
-    by_group = np.column_stack([np.bincount(groups, weights) for weights in (*ratios, None)])
-    sums = _resample(by_group, seed)
-    accuracy, precision, recall = (sums[:, :3] / sums[:, 3:]).T
-    draws = {"accuracy": accuracy, "precision": precision, "recall": recall}
-    return {
-        name: _estimate(item)
-        for name, item in (draws | {"f1": _ratio(2 * precision * recall, precision + recall)}).items()
-    }
+    """From the sizes of each crop's sets of attributes: those labelled, those tagged, and those that are both.
+
+    accuracy = both / either, precision = both / tagged, recall = both / labelled. A crop with nothing in either set
+    (no hat, and tagged so) is right. One with nothing tagged has no precision, and one with nothing labelled no recall.
+    """
+    both, labelled, tagged = set_sizes
+    accuracy = _mean_draws(np.nan_to_num(_ratio(both, labelled + tagged - both), nan=1.0), groups, seed)
+    precision = _mean_draws(_ratio(both, tagged), groups, seed)
+    recall = _mean_draws(_ratio(both, labelled), groups, seed)
+    f1 = np.where((precision == 0) | (recall == 0), 0.0, _ratio(2 * precision * recall, precision + recall))
+    draws = {"accuracy": accuracy, "precision": precision, "recall": recall, "f1": f1}
+    return {name: _estimate(item) for name, item in draws.items()}
+
+
+def _mean_draws(values: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
+    """The mean of the values that are defined, then that of each resample."""
+    by_group = np.column_stack([np.bincount(groups, np.nan_to_num(values)), np.bincount(groups, ~np.isnan(values))])
+    sums, counts = _resample(by_group, seed).T
+    return _ratio(sums, counts)
 
 
 def _resample(by_group: Any, seed: int) -> np.ndarray:

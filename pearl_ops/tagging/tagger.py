@@ -15,10 +15,11 @@ from pearl_ops.images import to_rgb
 from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.progress import Progress
-from pearl_ops.tagging.calibration import Calibration
+from pearl_ops.tagging.calibration import Calibration, DimensionCalibration
 from pearl_ops.tagging.checkpoint import Checkpoint, Head, ontology_for
 from pearl_ops.tagging.decisions import Conditions, Tags, decide
 from pearl_ops.tagging.scores import class_probabilities
+from pearl_ops.tagging.seen import CALIBRATED, Exposure
 from pearl_ops.vision.cache import make_key
 from pearl_ops.vision.encoder import PIXELS, CropSource, Encoded, encode_sources, encode_texts, pixel_vector
 
@@ -59,11 +60,12 @@ class Tagger:
         self.calibration = Calibration.load(calibration) if calibration else Calibration({}, {})
         self.heads: dict[str, Head] = {}
         self.tuned: Backbone | None = None
-        if (checkpoint := Checkpoint.find(model)) is None:
+        self.checkpoint = Checkpoint.find(model)
+        if self.checkpoint is None:
             self.backbone = load_backbone(model, device=device, precision=precision)
             self.name, self.revision = self.backbone.name, self.backbone.revision
         else:
-            self._load(checkpoint, device, precision)
+            self._load(self.checkpoint, device, precision)
         for name in self.calibration.dimensions.keys() & self.ontology.dimensions.keys():
             if self.calibration.fingerprints[name] != self.fingerprint(name):
                 raise PearlOpsError(f"{name!r} was calibrated with another model, rule or prompts; calibrate it again.")
@@ -120,16 +122,28 @@ class Tagger:
         encode_texts(prompts, self.backbone, progress=progress)
 
     def score(self, vectors: Vectors) -> dict[str, pd.DataFrame]:
+        return self._calibrated(self._uncalibrated(vectors))
+
+    def _uncalibrated(self, vectors: Vectors) -> dict[str, pd.DataFrame]:
         tables = {}
         for name, dimension in self.ontology.dimensions.items():
             table = pd.DataFrame(self._zero_shot(dimension, vectors), columns=dimension.values, dtype=float)
             if len(table) and (head := self.heads.get(name)):
                 prefix = TUNED if self.tuned else ""
                 table = head.revise(table, np.hstack([vectors[prefix + head.region], vectors[prefix + "whole"]]))
-            if len(table) and not dimension.multi_label and (calibration := self.calibration.dimensions.get(name)):
-                table[:] = calibration.apply(table.to_numpy())
             tables[name] = table
         return tables
+
+    def _calibrated(self, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+        result = dict(tables)
+        for name, calibration in self._calibrations().items():
+            if len(table := tables[name]):
+                result[name] = pd.DataFrame(calibration.apply(table.to_numpy()), columns=table.columns)
+        return result
+
+    def _calibrations(self) -> dict[str, DimensionCalibration]:
+        single_choice = [name for name, item in self.ontology.dimensions.items() if not item.multi_label]
+        return {name: item for name, item in self.calibration.dimensions.items() if name in single_choice}
 
     def decide(
         self, vectors: Vectors, visibility: np.ndarray | None = None, *, abstain: bool = True
@@ -138,7 +152,23 @@ class Tagger:
         visibility = np.full(len(height), np.nan) if visibility is None else visibility
         # The longer side, because someone lying down is no harder to see.
         conditions = Conditions(np.maximum(width, height), brightness, visibility)
-        return decide(self.ontology, self.score(vectors), conditions if abstain else None)
+        tables = self._uncalibrated(vectors)
+        preferences = {name: item.preferences(tables[name].to_numpy()) for name, item in self._calibrations().items()}
+        return decide(self.ontology, self._calibrated(tables), conditions if abstain else None, preferences)
+
+    def exposures(self) -> dict[str, list[Exposure]]:
+        """For each dimension, the crops that shaped its tags, or the tags of a dimension that it requires."""
+        result = {}
+        for name in self.ontology.dimensions:
+            shaping = self.ontology.select([name]).dimensions.keys()
+            exposures = []
+            # A calibration without a record is of format 1. It changes no tag, so any crop can measure it.
+            if self.calibration.seen and shaping & self.calibration.dimensions.keys():
+                exposures.append(Exposure(CALIBRATED, self.calibration.seen))
+            if self.checkpoint:
+                exposures += self.checkpoint.exposures(self.ontology, name)
+            result[name] = exposures
+        return result
 
     def score_captions(self, vectors: Vectors, captions: Sequence[str]) -> pd.DataFrame:
         """For each crop, a softmax over free-text captions."""

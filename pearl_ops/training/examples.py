@@ -1,7 +1,7 @@
 """Labelled crops, their class weights, and their split for validation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from sklearn.model_selection import GroupKFold
 
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.ontology.model import Ontology
+from pearl_ops.tagging.seen import Crops
 from pearl_ops.vision.encoder import CropSource
 
 MIN_LABELS = 20
@@ -26,13 +27,20 @@ class Examples:
     """For each dimension, each crop's position among its values, or −1 where it has no label."""
     groups: np.ndarray
     """Each crop's identity, video or image."""
+    people: np.ndarray | None = None
+    """A name for each crop's person that holds beyond this dataset, or ``None``."""
 
     def __len__(self) -> int:
         return len(self.sources)
 
     def subset(self, rows: Sequence[int] | np.ndarray) -> "Examples":
         labels = {name: positions[rows] for name, positions in self.labels.items()}
-        return Examples([self.sources[row] for row in rows], labels, self.groups[rows])
+        people = None if self.people is None else self.people[rows]
+        return Examples([self.sources[row] for row in rows], labels, self.groups[rows], people)
+
+    def crops(self, ontology: Ontology) -> Crops:
+        people = [None] * len(self) if self.people is None else self.people.tolist()
+        return Crops.labelled(self.sources, people, self.labels, ontology.dimensions)
 
     def counts(self, ontology: Ontology) -> dict[str, np.ndarray]:
         return {
@@ -58,7 +66,7 @@ class Examples:
                 f"{MIN_GROUPS} people or videos; label or review more."
             )
         has_label = np.any([positions >= 0 for positions in labels.values()], axis=0)
-        return Examples(self.sources, labels, self.groups).subset(np.flatnonzero(has_label))
+        return replace(self, labels=labels).subset(np.flatnonzero(has_label))
 
     def folds(self, share: float, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Training and validation rows, with each group on one side. The folds' validation rows cover all crops."""

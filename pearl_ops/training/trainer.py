@@ -18,6 +18,7 @@ from pearl_ops.ontology.model import Ontology
 from pearl_ops.progress import Progress, track
 from pearl_ops.tagging.checkpoint import Checkpoint, Head
 from pearl_ops.tagging.scores import class_means
+from pearl_ops.tagging.seen import SeenCrops
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.training.examples import Examples
 from pearl_ops.training.head import Basis, fit_head
@@ -75,7 +76,9 @@ def train_tagger(
     heads = {name: head for name, head in job.heads.items() if job.scores[name]["kept"] == "trained"}
     record = {"settings": asdict(settings), "scores": job.scores, "history": job.history, "notes": notes}
     if is_main_process():
-        replace(job.checkpoint(), heads=heads, record=record).save(out_dir / "checkpoint", job.tower if heads else None)
+        seen = SeenCrops.of(examples.crops(ontology))
+        checkpoint = replace(job.checkpoint(), heads=heads, record=record, seen=seen)
+        checkpoint.save(out_dir / "checkpoint", job.tower if heads else None)
         (out_dir / "resume.safetensors").unlink(missing_ok=True)
     return TrainingRun(str(out_dir / "checkpoint"), record)
 

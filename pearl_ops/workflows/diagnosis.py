@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,12 @@ from pearl_ops.tagging import diagnostics
 from pearl_ops.tagging.comparison import label_positions
 from pearl_ops.tagging.metrics import LEFT_OUT, Labelled, encode, score_tags
 from pearl_ops.tagging.scores import class_means
+from pearl_ops.tagging.seen import UNRECORDED
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.vision.encoder import Encoded
 from pearl_ops.workflows import runs
-from pearl_ops.workflows.evaluation import gather_labelled
+from pearl_ops.workflows.evaluation import count_excluded, gather_labelled
+from pearl_ops.workflows.held_out import stored_exposures
 from pearl_ops.workflows.labels import StoredTags, TruthFields, stored_ontology
 from pearl_ops.workflows.subjects import Subjects
 
@@ -33,15 +36,18 @@ def diagnose_tags(
     *,
     truth: TruthFields = None,
     prefix: str = defaults.TAG_PREFIX,
+    assume_held_out: bool = False,
     device: str | None = None,
     progress: Progress = True,
 ) -> Diagnosis:
     """Compute and store what the Tag quality panel shows, for the single-choice dimensions.
 
-    The scatter plots and the correlations need no labels.
+    The scatter plots and the correlations need no labels. As in ``evaluate_tags``, the scores and the curves leave out
+    the people who trained or calibrated the tagger.
     """
     tagged = StoredTags.of(samples, field, prefix)
-    labelled = gather_labelled(tagged, truth)
+    labelled = gather_labelled(tagged, truth, assume_held_out)
+    excluded = count_excluded(labelled)
     names = [name for name, dimension in tagged.dimensions.items() if not dimension.multi_label]
     groups = tagged.subjects.groups().to_numpy()
     has_tag = np.any([[tag is not None for tag in item.predicted] for item in labelled.values()], axis=0)
@@ -55,14 +61,17 @@ def diagnose_tags(
         plotted = rows[shown]
         labels = label_positions(dimension.values, labelled[name].truth)[rows]
         embeddings, probabilities = encoded.vectors[tagger.region_of(dimension)], tagger.score(encoded.vectors)[name]
-        curves = diagnostics.probe_curves(embeddings, probabilities, labels, groups[rows])
+        is_held_out = np.asarray(labelled[name].excluded)[rows] == ""
+        held_out_labels = np.where(is_held_out, labels, LEFT_OUT)
+        curves = diagnostics.probe_curves(embeddings, probabilities, held_out_labels, groups[rows])
+        is_unmeasured = name in excluded and (held_out_labels == LEFT_OUT).all()
         is_labelled = bool((labels >= 0).any())
         classes = labels if is_labelled else label_positions(dimension.values, labelled[name].predicted)[rows]
         counts = Counter(classes.tolist())
         axes = sorted(range(len(dimension.values)), key=lambda at: -counts[at])[:2]
         dimensions[name] = DimensionDiagnosis(
             values=dimension.values,
-            verdict=diagnostics.verdict(curves),
+            verdict=diagnostics.NOT_HELD_OUT if is_unmeasured else diagnostics.verdict(curves),
             curves=curves,
             axes=[dimension.values[at] for at in axes],
             cosines=(embeddings[shown] @ class_means(tagger.prompt_embeddings(dimension))[axes].T)
@@ -71,6 +80,7 @@ def diagnose_tags(
             .tolist(),
             classes=[dimension.values[at] if at >= 0 else None for at in classes[shown]],
             is_labelled=is_labelled,
+            excluded=excluded.get(name, {}),
         )
     scores = score_tags(labelled, groups.tolist())
     diagnosis = Diagnosis(
@@ -103,6 +113,8 @@ def _engines(
                 calibration=json.loads(settings["calibration"]),
                 precision=settings.get("asked_precision", "auto"),  # what it came to may not suit this machine
             )
+            if tagger.checkpoint and tagger.revision != settings["revision"]:
+                raise PearlOpsError(f"The checkpoint {tagger.name} has changed since it made these tags; tag again.")
             engines[id(settings)] = tagger, subjects.embed(tagger, False)
         yield name, *engines[id(settings)]
 
@@ -122,4 +134,22 @@ def load_diagnosis(samples: SampleCollection) -> tuple[Diagnosis, dict[str, dict
     dataset = samples._root_dataset
     keys = list(runs.list_runs(dataset, STEP))
     content = runs.load_results(dataset, keys[-1]) if keys else None
-    return (Diagnosis.from_dict(content["diagnosis"]), content["cells"]) if content else None
+    if not content:
+        return None
+    diagnosis = Diagnosis.from_dict(content["diagnosis"])
+    if content["diagnosis"]["format_version"] == 1:
+        exposures = stored_exposures(dataset, diagnosis.field, diagnosis.prefix)
+        diagnosis = _without_scores(diagnosis, {name for name, own in exposures.items() if own})
+    return diagnosis, content["cells"]
+
+
+def _without_scores(diagnosis: Diagnosis, learned: set[str]) -> Diagnosis:
+    """Format 1 scored a trained or calibrated dimension on every crop, so its figures cannot be shown."""
+    if not (learned and diagnosis.scores):
+        return diagnosis
+    dimensions = dict(diagnosis.dimensions)
+    scores = dict(diagnosis.scores["dimensions"])
+    for name in learned & dimensions.keys() & scores.keys():
+        excluded = {UNRECORDED: int(np.sum(scores.pop(name)["confusion"]))}
+        dimensions[name] = replace(dimensions[name], verdict=diagnostics.NOT_HELD_OUT, curves={}, excluded=excluded)
+    return replace(diagnosis, dimensions=dimensions, scores={"dimensions": scores})

@@ -1,5 +1,7 @@
 """Score stored tags against labels."""
 
+from collections.abc import Mapping
+
 import fiftyone as fo
 import numpy as np
 from fiftyone.core.collections import SampleCollection
@@ -8,7 +10,9 @@ from fiftyone.utils.eval.classification import ClassificationResults, SimpleEval
 from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.tagging.metrics import LEFT_OUT, Labelled, TagScores, encode, score_tags
+from pearl_ops.tagging.seen import describe_excluded, only_excluded, remedy_for
 from pearl_ops.workflows import runs
+from pearl_ops.workflows.held_out import exclusions
 from pearl_ops.workflows.labels import StoredTags, TruthFields, as_labelled, no_labels, read_labels, truth_fields
 
 
@@ -20,33 +24,53 @@ def evaluate_tags(
     prefix: str = defaults.TAG_PREFIX,
     min_class_size: int = 1,
     eval_key: str | None = "quality",
+    assume_held_out: bool = False,
 ) -> TagScores:
     """Score each tagged dimension against ``reviewed_*`` values or, where there are none, ``label_*``.
+
+    People who trained or calibrated the tagger are left out, and counted in each dimension's ``left_out``.
 
     Args:
         truth: your own label fields, such as ``{"gender": "sex"}``.
         min_class_size: balanced accuracy and mA leave out classes with fewer labels.
         eval_key: each dimension is also stored as a FiftyOne evaluation whose key starts with this.
+        assume_held_out: state that an older checkpoint or calibration, which kept no record, saw none of these people.
     """
     tagged = StoredTags.of(samples, field, prefix)
-    labelled = gather_labelled(tagged, truth)
+    labelled = gather_labelled(tagged, truth, assume_held_out)
     scores = score_tags(labelled, tagged.subjects.groups().tolist(), min_class_size=min_class_size)
     if scores is None:
+        if excluded := count_excluded(labelled):
+            raise PearlOpsError(f"No crop is left to measure on. {describe_excluded(excluded)} {remedy_for(excluded)}")
         raise no_labels(tagged.subjects, tagged.dimensions)
     if eval_key is not None:
         for name in scores.dimensions:
             _register(tagged, name, labelled[name], truth, runs.run_key(eval_key, prefix + name))
-        tagged.subjects.scope.dataset.reload()
+        dataset = tagged.subjects.scope.dataset
+        for name in scores.unmeasured:
+            if dataset.has_evaluation(key := runs.run_key(eval_key, prefix + name)):
+                dataset.delete_evaluation(key)  # it is of earlier tags, and would pass for these
+        dataset.reload()
     return scores
 
 
-def gather_labelled(tagged: StoredTags, truth: TruthFields) -> dict[str, Labelled]:
+def gather_labelled(tagged: StoredTags, truth: TruthFields, assume_held_out: bool = False) -> dict[str, Labelled]:
     if unknown := [name for name in truth or {} if name not in tagged.dimensions]:
         raise PearlOpsError(f"{unknown[0]!r} is not a tagged dimension; choose from {', '.join(tagged.dimensions)}.")
     labelled: dict[str, Labelled] = {}
+    reasons = exclusions(
+        tagged.subjects, tagged.dimensions, tagged.prefix, truth=truth, assume_held_out=assume_held_out
+    )
     for name, dimension in tagged.dimensions.items():
-        labelled |= as_labelled(dimension, read_labels(tagged.subjects, name, truth), tagged.tags(name).tolist())
+        parts = as_labelled(dimension, read_labels(tagged.subjects, name, truth), tagged.tags(name).tolist())
+        labelled |= {part: item._replace(excluded=reasons[name]) for part, item in parts.items()}
     return labelled
+
+
+def count_excluded(labelled: Mapping[str, Labelled]) -> dict[str, dict[str, int]]:
+    """For each dimension, the labelled crops that the tagger learned from, by reason."""
+    left_out = {name: encode(item)[2] for name, item in labelled.items()}
+    return {name: counts for name, all_counts in left_out.items() if (counts := only_excluded(all_counts))}
 
 
 def _register(tagged: StoredTags, name: str, item: Labelled, truth: TruthFields, key: str) -> None:

@@ -23,7 +23,7 @@ from pearl_ops.tagging.checkpoint import ontology_for
 from pearl_ops.tagging.decisions import Tags
 from pearl_ops.tagging.distributed import tag_on_ray
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.workflows import measuring, runs
+from pearl_ops.workflows import held_out, measuring, runs
 from pearl_ops.workflows.fields import as_label, attribute_path, check_free, declare_values
 from pearl_ops.workflows.locking import locked
 from pearl_ops.workflows.scope import Scope
@@ -134,8 +134,12 @@ def tag(
 
     settings = _settings(dataset, key, tagger, tagged.precision) | {"asked_precision": precision}
     settings |= {"field": field, "prefix": prefix, "abstain": abstain, "person_labels": as_names(person_labels)}
+    exposures = tagger.exposures()
+    is_learned = bool(tagger.checkpoint or tagger.calibration.dimensions)
+    held_out.add_exposures(subjects, prefix, exposures, is_learned=is_learned)
     runs.save_run(dataset, key, STEP, owned, settings | {"status": "unfinished"})
     _store(subjects, ontology, prefix, tagged.tags)
+    held_out.drop_replaced_exposures(subjects, prefix, exposures, result.tagged)
     if not is_scene:
         measured = measuring.pixel_properties(subjects, tagged.pixels)
         if field:
@@ -163,7 +167,8 @@ def _settings(dataset: fo.Dataset, key: str, tagger: Tagger, precision: str) -> 
     if earlier and settings.items() <= earlier.settings.items():
         ontology["dimensions"] = json.loads(earlier.settings["ontology"])["dimensions"] | ontology["dimensions"]
     # As JSON text, because the database does not take every value as a key.
-    return settings | {"ontology": json.dumps(ontology), "calibration": json.dumps(tagger.calibration.to_dict())}
+    calibration = tagger.calibration.without_record().to_dict()
+    return settings | {"ontology": json.dumps(ontology), "calibration": json.dumps(calibration)}
 
 
 def _store(subjects: Subjects, ontology: Ontology, prefix: str, tags: dict[str, Tags]) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
@@ -17,6 +18,7 @@ from pearl_ops.training.settings import CAPTIONS, Settings
 from pearl_ops.training.trainer import check_out_dir, train_tagger
 from pearl_ops.workflows.labels import TruthFields, labelled_people
 from pearl_ops.workflows.monitor import Monitor
+from pearl_ops.workflows.people import person_names
 from pearl_ops.workflows.quality import compare_models
 from pearl_ops.workflows.scope import Scope
 
@@ -77,13 +79,15 @@ def compare_captions(
     *,
     out_dir: str | Path,
     truth: TruthFields = None,
+    assume_held_out: bool = False,
     device: str | None = None,
     progress: Progress = True,
     **settings: Any,
 ) -> pd.DataFrame:
     """The table of Vijay et al.: test mA for FP, RP and CP captions, without and with L_ar, and zero-shot.
 
-    Each of the six runs has a folder in ``out_dir``. Finished ones are not trained again.
+    Each of the six runs has a folder in ``out_dir``. Finished ones are not trained again. As in ``compare_models``,
+    people of ``test`` who are also in ``training`` are left out.
     """
     settings = {name: value for name, value in settings.items() if value is not None}
     settings = ({} if settings.get("preset") else {"depth": "adapters"}) | settings | {"keep_zero_shot": False}
@@ -96,8 +100,11 @@ def compare_captions(
             if not TrainingRun.is_finished(folder, Settings.of(**run)):
                 train(training, field, ontology, out_dir=folder, **shared, **run)
             models[f"{captions} {words} L_ar"] = str(folder)
-    table = compare_models(test, list(models.values()), field, ontology, **shared).set_axis(list(models), axis=1)
-    return table.loc[["mA", "mean"]].T.rename(columns={"mean": "balanced accuracy"})
+    table = compare_models(test, list(models.values()), field, ontology, assume_held_out=assume_held_out, **shared)
+    table.columns = pd.Index(list(models))
+    result = table.loc[["mA", "mean"]].T.rename(columns={"mean": "balanced accuracy"})
+    result.attrs = table.attrs
+    return result
 
 
 def _examples(
@@ -105,4 +112,5 @@ def _examples(
 ) -> tuple[Examples, str | None, Ontology]:
     ontology = load_ontology(defaults.ONTOLOGY if ontology is None else ontology)
     subjects, labels = labelled_people(samples, field, ontology, truth)
-    return Examples(subjects.sources(), labels, subjects.groups().to_numpy()), subjects.field, ontology
+    people = np.array(person_names(subjects), dtype=object)
+    return Examples(subjects.sources(), labels, subjects.groups().to_numpy(), people), subjects.field, ontology

@@ -12,6 +12,8 @@ from pearl_ops.files import snake_case
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.progress import Progress
 from pearl_ops.regions import BODY_REGIONS
+from pearl_ops.tagging.seen import describe_excluded, remedy_for
+from pearl_ops.workflows.held_out import stored_exposures
 from pearl_ops.workflows.runs import list_runs
 
 from . import forms
@@ -77,14 +79,23 @@ class EvaluateTags(Step):
         forms.people_field(ctx, inputs)
         prefixes = sorted({run.settings["prefix"] for run in taggings.values()})
         forms.dropdown(inputs, "prefix", "The tags that start with", prefixes, defaults.TAG_PREFIX)
+        exposures = stored_exposures(ctx.dataset, forms.people_of(ctx), ctx.params.get("prefix", defaults.TAG_PREFIX))
+        if any(exposure.seen is None for own in exposures.values() for exposure in own):
+            label = "The tagger kept no record of its crops, but it learned from none of these people"
+            forms.flag(inputs, "assume_held_out", label)
 
     def run(self, ctx: Any, progress: Progress) -> object:
         samples, field = ctx.target_view(), forms.people_of(ctx)
         arguments = forms.arguments_of(ctx, po.diagnose_tags, "field")
-        if po.diagnose_tags(samples, field, **arguments, progress=progress).scores is None:
+        diagnosis = po.diagnose_tags(samples, field, **arguments, progress=progress)
+        left_out = describe_excluded(diagnosis.excluded)
+        if diagnosis.scores is None and diagnosis.excluded:
+            return f"No crop is left to measure on. {left_out} {remedy_for(diagnosis.excluded)}"
+        if diagnosis.scores is None:
             return "There are no labels to score against, so the panel shows only the scatter plots and correlations."
         scores = po.evaluate_tags(samples, field, **forms.arguments_of(ctx, po.evaluate_tags, "field"))
-        return f"Mean balanced accuracy: {scores.mean_balanced_accuracy}. The Tag quality panel has the rest."
+        headline = f"Mean balanced accuracy: {scores.mean_balanced_accuracy}. The Tag quality panel has the rest."
+        return f"{headline} {left_out}".strip()
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         yield from reopen_panel(ctx, "tag_quality")
@@ -92,7 +103,7 @@ class EvaluateTags(Step):
 
 class Calibrate(Step):
     step_name, title = "calibrate", "calibrate tags"
-    summary = "Fit probabilities and class priors to labelled crops"
+    summary = "Make the confidences true to labelled crops"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
         forms.target(ctx, inputs)
@@ -104,10 +115,19 @@ class Calibrate(Step):
         arguments = forms.arguments_of(ctx, po.calibrate, "field")
         calibration = po.calibrate(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
         calibration.save(ctx.params["out"])
-        return "\n".join(
-            f"{name}: calibration error {item.error_before:.3f} before, {item.error_after:.3f} after"
-            for name, item in calibration.dimensions.items()
-        )
+        lines = []
+        for name, item in calibration.dimensions.items():
+            line = (
+                f"{name}: calibration error {item.error_before:.3f} before, {item.error_after:.3f} after; "
+                f"balanced accuracy {item.balanced_before:.3f} before, {item.balanced_after:.3f} after; "
+                f"it changes {item.changes}."
+            )
+            if item.left_out:
+                line += f" {item.left_out:,} crops of people who trained the tagger were left out."
+            lines.append(line)
+        if calibration.skipped:
+            lines.append(f"Too few usable labels to calibrate: {', '.join(calibration.skipped)}.")
+        return "\n".join(lines)
 
 
 OPERATORS = [Tag, AddDimension, EvaluateTags, Calibrate]

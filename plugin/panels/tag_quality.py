@@ -10,6 +10,7 @@ from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.quality import Diagnosis
 from pearl_ops.tagging.metrics import Estimate
+from pearl_ops.tagging.seen import describe_excluded, remedy_for
 from pearl_ops.workflows.diagnosis import load_diagnosis
 from pearl_ops.workflows.labels import StoredTags, stored_ontology
 from pearl_ops.workflows.slice_views import crops_view
@@ -123,7 +124,11 @@ def _scores(diagnosis: Diagnosis, dimension: str) -> dict[str, Any] | None:
 
 
 def _summary(diagnosis: Diagnosis, dimension: str) -> str:
-    if not (scores := _scores(diagnosis, dimension)):
+    scores = _scores(diagnosis, dimension)
+    if not scores and dimension in diagnosis.excluded:
+        excluded = {dimension: diagnosis.excluded[dimension]}
+        return "**No measured accuracy.** " + markdown(f"{describe_excluded(excluded)} {remedy_for(excluded)}")
+    if not scores:
         return "**No measured accuracy:** this dimension has no labels here."
     left_out = "".join(f"; {count:,} {reason}" for reason, count in scores["left_out"].items())
     return (

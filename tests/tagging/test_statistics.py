@@ -74,6 +74,21 @@ def test_metrics_agree_with_scikit_learn(seed):
     assert [item.value for item in scores.instance.values()] == pytest.approx(expected)
 
 
+def test_a_crop_with_no_attribute_that_is_tagged_with_none_is_right():
+    truth = ["yes"] * 10 + ["no"] * 90
+    tags = ["yes"] * 6 + ["no"] * 4 + ["yes"] * 6 + ["no"] * 84
+    scores = score_tags({"hat": Labelled(["yes", "no"], truth, tags)}, range(100))
+    instance = {name: estimate.value for name, estimate in scores.instance.items()}
+    assert instance == pytest.approx({"accuracy": 0.9, "precision": 0.5, "recall": 0.6, "f1": 6 / 11})
+    assert scores.dimensions["hat"].accuracy.value == pytest.approx(0.9)
+
+
+def test_instance_precision_is_undefined_where_nothing_is_tagged():
+    scores = score_tags({"hat": Labelled(["yes", "no"], ["yes", "no"], ["no", "no"])}, range(2))
+    assert str(scores.instance["precision"]) == "n/a"
+    assert [scores.instance[name].value for name in ("accuracy", "recall", "f1")] == [0.5, 0, 0]
+
+
 def test_unlabelled_rows_are_left_out_and_counted():
     truth, tags = (
         ["A", None, "z", "not observable", "a", "b", "b"],

@@ -15,7 +15,7 @@ from pearl_ops.defaults import TAGGER
 from pearl_ops.training import learner, trainer
 from pearl_ops.workflows.monitor import cancel_training, list_trainings
 from scripts.sandbox import free_port
-from tests.helpers import figure
+from tests.helpers import figure, write
 
 EXACT = {"epochs": 3, "batch_size": 8, "mixed_precision": False, "learning_rate": 1e-3, "keep_zero_shot": False}
 
@@ -43,7 +43,10 @@ def test_a_head_corrects_the_real_model_and_tags_from_another_folder(teams, trai
     po.tag(crops, model=moved)
     assert crops.values("tag_team.label") == crops.values("label_team.label")
     assert crops.distinct("tag_trousers.label") == ["blue"]
-    assert po.compare_models(crops, [moved]).loc["team"].item() == 1
+    strangers = {f"{n}.png": figure("red" if n % 3 else "blue", size=(44, 80 + n)) for n in range(6)}
+    rows = "".join(f"{name},{'a' if n % 3 else 'b'}\n" for n, name in enumerate(strangers))
+    held_out = po.import_dataset(write(tmp_path / "strangers", strangers | {"labels.csv": "file,team\n" + rows}))
+    assert po.compare_models(held_out, [moved]).loc["team"].item() == 1
 
 
 @pytest.mark.parametrize("settings", [{"depth": "adapters", "learning_rate": 0.01}, {"depth": "full", "accumulate": 2}])
@@ -95,7 +98,11 @@ def test_the_papers_preset_trains_both_towers_through_open_clip(train, tmp_path)
 
 def test_the_papers_table(teams, tiny_model, tmp_path):
     crops, ontology = teams
-    table = po.compare_captions(crops, crops, ontology=ontology, out_dir=tmp_path, model=tiny_model, epochs=1)
+    with pytest.warns(po.PearlOpsWarning, match="40 crops of people who trained the tagger"):
+        table = po.compare_captions(
+            crops.limit(20), crops, ontology=ontology, out_dir=tmp_path, model=tiny_model, epochs=1
+        )
+    assert table.notna().all(axis=None)
     assert table.index[:3].tolist() == ["zero-shot", "FP without L_ar", "FP with L_ar"]
     assert table.shape == (7, 2)
 
