@@ -117,7 +117,7 @@ def planted_dataset(is_weak, images=150, path="/absent/{}.jpg"):
     return make_dataset(frames, path)
 
 
-def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85):
+def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85, rates=(0.6, 0.08)):
     """Red shirts are missed 60% of the time and blue ones 8%. Gives the dataset, and each box's true shirt by id.
 
     The tags are stored as tagging stores them, but are drawn at random with the given accuracy.
@@ -135,7 +135,7 @@ def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85):
         found = [
             box | {"confidence": 0.9}
             for box, shirt in zip(truth, row, strict=True)
-            if rng.random() > (0.6 if shirt == "red" else 0.08)
+            if rng.random() > rates[shirt == "blue"]
         ]
         frames.append((truth, found, {"timeofday": "day" if number > 2 else "night"}))
         if Path(path).parent.exists():

@@ -17,7 +17,7 @@ from pearl_ops.cli import options as shared
 @shared.report_key
 @click.option("--budget", default=defaults.REVIEW_BUDGET, help="Try a verdict after each this many people.")
 @click.option("--export", type=click.Path(path_type=Path), help="Write the next crops and answers.csv in this folder.")
-@click.option("--answers", type=click.Path(path_type=Path), help="Store the values of a corrected answers.csv.")
+@click.option("--answers", type=click.Path(path_type=Path), help="Store the values of a filled-in answers.csv.")
 def review(which: str | None, export: Path | None, answers: Path | None, **options: Any) -> None:
     """Confirm a slice by reviewing a sample of tags."""
     from pearl_ops.workflows.review_files import export_page, import_answers
@@ -28,7 +28,9 @@ def review(which: str | None, export: Path | None, answers: Path | None, **optio
     click.echo(started)
     if export:
         path = export_page(started, export, min(started.result().more_needed, started.budget) or started.budget)
-        click.echo(f"Look at the crops in {export}, correct {path}, and pass it to --answers.")
+        click.echo(f"Look at the crops in {export}, fill in {path}, and pass it to --answers.")
+        for asked in started.asked:
+            click.echo(f"{asked.name}: {', '.join(asked.choices)}")
 
 
 @click.command()

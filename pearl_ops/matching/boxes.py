@@ -26,6 +26,12 @@ def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (ends - starts).clip(min=0).prod(axis=2)
 
 
+def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The IoU of each of the first boxes with each of the second."""
+    shared = intersections(first, second)
+    return shared / (areas(first)[:, None] + areas(second) - shared).clip(min=1e-30)
+
+
 def crowding(boxes: np.ndarray) -> np.ndarray:
     """The share of each box that the other boxes cover, summed and capped at 1."""
     shared = intersections(boxes, boxes)
@@ -38,12 +44,11 @@ def match(people: np.ndarray, ignored: np.ndarray, predictions: np.ndarray, scor
 
     Failing that, an ignore region that covers ``iou`` of the prediction's own area absorbs it.
     """
-    shared = intersections(predictions, people)
-    overlap = shared / (areas(predictions)[:, None] + areas(people) - shared).clip(min=1e-30)
+    overlap = overlaps(predictions, people)
     overlap[overlap < iou - TOLERANCE] = 0
     found, is_hit = np.zeros(len(people)), np.zeros(len(predictions), bool)
     order = np.argsort(-scores, kind="stable")
-    for index in order[overlap.any(axis=1)[order]]:
+    for index in order[overlap[order].any(axis=1)]:
         free = np.where(found > 0, 0, overlap[index])
         if free.any():
             found[free.argmax()], is_hit[index] = free.max(), True

@@ -1,5 +1,6 @@
 """What a report's data could have revealed, and what a review made of a slice, in plain words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pearl_ops.report.wording import Words, describe_interval
@@ -18,15 +19,22 @@ class Power:
     """A slice's ``conditions``, its ``share`` of the people, and the least ``rate`` that 4 of 5 runs would report."""
 
     def describe(self, words: Words) -> str:
+        return self._describe(words.noun, lambda rate: f"{rate:.0%} of it is {words.bad}")
+
+    def describe_rises(self) -> str:
+        return self._describe("people", lambda rate: f"its miss rate rose by {100 * rate:.0f} points")
+
+    def _describe(self, noun: str, condition: Callable[[float], str]) -> str:
         basis = {
             "measured": f"At the tags' measured balanced accuracy of {self.accuracy:.2f}",
             "assumed": f"Assuming tags that are right {self.accuracy:.0%} of the time, as there are no labels here",
             "exact": "Taking the attributes as exact",
         }
-        seen = [f"{_named(case)} if {case['rate']:.0%} of it is {words.bad}" for case in self.cases if case["rate"]]
-        unseen = [_named(case) for case in self.cases if not case["rate"]]
-        claims = [f"4 of 5 runs would reveal {', or '.join(seen)}"] * bool(seen)
-        claims += [f"there are too few {words.noun} to be sure of revealing {', or '.join(unseen)}"] * bool(unseen)
+        claims = []
+        if seen := [f"{_named(case)} if {condition(case['rate'])}" for case in self.cases if case["rate"]]:
+            claims.append(f"4 of 5 runs would reveal {', or '.join(seen)}")
+        if unseen := [_named(case) for case in self.cases if not case["rate"]]:
+            claims.append(f"there are too few {noun} to be sure of revealing {', or '.join(unseen)}")
         return f"{basis[self.basis]}, {'; but '.join(claims)}."
 
 
@@ -42,7 +50,7 @@ def describe_review(result: ReviewResult, words: Words) -> str:
         "refuted": "Refuted: the slice is less weak than its tags suggest, and may not be weak at all.",
         "undecided": f"Undecided: about {result.more_needed:,} more reviews are needed."
         if result.more_needed
-        else "Undecided, and only more data can settle it.",
+        else "Undecided: chance alone could give such a slice, and only more data can settle it.",
     }
     return (
         f"{verdicts[result.verdict]} Corrected by {result.reviewed:,} reviews, {result.rate:.0%} are {words.bad} "

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pearl_ops.arguments import check_choice
+from pearl_ops.report.assurance import Power
+from pearl_ops.report.wording import describe_points
 from pearl_ops.slices.paired import Change
 
 FORMAT_VERSION = 1
@@ -12,11 +14,26 @@ OUTCOMES = ("found by both", "newly missed", "newly found", "missed by both")
 
 
 def describe_change(change: Change) -> str:
-    low, high = (100 * edge for edge in change.interval)
     return (
         f"{change.rate_before:.1%} missed before and {change.rate_after:.1%} after, of {change.size:,} people "
-        f"(95% interval of the change: {low:+.1f} to {high:+.1f} points)"
+        f"({describe_points(change.interval)})"
     )
+
+
+@dataclass(frozen=True)
+class FalsePositives:
+    images: int
+    before: int
+    after: int
+    interval: tuple[float, float]
+    """95% for the change in their number an image."""
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return (
+            f"False positives went from {self.before:,} to {self.after:,}, or {self.before / self.images:.2f} to "
+            f"{self.after / self.images:.2f} an image (95% interval of the change: {low:+.2f} to {high:+.2f})"
+        )
 
 
 @dataclass(frozen=True)
@@ -42,12 +59,36 @@ class Comparison:
     better: list[ChangedSlice]
     settings: dict[str, Any]
     notes: list[str]
+    suspected: list[ChangedSlice]
+    """Weak slices of the new detector whose rate rose, though not surely enough for ``worse``."""
+    false_positives: FalsePositives | None
+    power: Power | None
+    """This and ``false_positives`` are ``None`` in a comparison that was stored without them."""
 
     @property
     def headline(self) -> str:
         fields = f"From {self.settings['baseline_field']} to {self.settings['pred_field']}"
-        return f"{fields}: {describe_change(self.overall)}. Slices: {len(self.worse)} worse, {len(self.better)} better."
+        counts = [f"{len(self.worse)} worse", f"{len(self.better)} better"]
+        if self.suspected:
+            counts.insert(1, f"{len(self.suspected)} suspected")
+        sentences = [f"{fields}: {describe_change(self.overall)}"]
+        if self.overall.interval[0] > 0:
+            sentences.append("It misses more overall")
+        if self.false_positives:
+            sentences.append(str(self.false_positives))
+        return ". ".join([*sentences, f"Slices: {', '.join(counts)}."])
+
+    @property
+    def findings(self) -> list[str]:
+        lines = [f"Worse: {item}" for item in self.worse]
+        lines += [f"Suspected regression: {item}, not corrected for the search" for item in self.suspected]
+        return lines + [f"Better: {item}" for item in self.better]
+
+    @property
+    def sensitivity(self) -> str:
+        """What the comparison could have found."""
+        return self.power.describe_rises() if self.power else ""
 
     def __str__(self) -> str:
-        slices = [f"Worse: {item}" for item in self.worse] + [f"Better: {item}" for item in self.better]
-        return "\n".join([self.headline, *slices, *(f"Note: {note}" for note in self.notes)])
+        lines = [self.headline, *self.findings, self.sensitivity, *(f"Note: {note}" for note in self.notes)]
+        return "\n".join(filter(None, lines))

@@ -10,8 +10,9 @@ from pearl_ops.arguments import check_choice
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version
 from pearl_ops.report.assurance import Power, describe_review
+from pearl_ops.report.breakdown import HEADING, Group, describe_breakdown
 from pearl_ops.report.coverage import Coverage
-from pearl_ops.report.wording import Words, describe_interval
+from pearl_ops.report.wording import Words, describe_false_positives, describe_interval
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.results import Slice
 from pearl_ops.slices.review import ReviewResult
@@ -62,14 +63,14 @@ class ReportSlice(Slice):
 
     @property
     def details(self) -> str:
-        shared = f"; {self.shared:,} of them are in a slice above" if self.shared else ""
+        shared = f" beyond those above, where {self.shared:,} of them are too" if self.shared else ""
         extra = "misses" if self.words.bad == "missed" else "errors"
         p = "< 1e-99" if self.p_adjusted < 1e-99 else f"= {self.p_adjusted:.1g}"
         return (
             f"{self.misses:,} of {self.size:,} {self.words.noun} "
             f"({describe_interval(self.interval)}); "
-            f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}; "
-            f"adjusted p {p}{shared}"
+            f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}{shared}; "
+            f"adjusted p {p}"
         )
 
     @property
@@ -78,7 +79,7 @@ class ReportSlice(Slice):
 
     def to_dict(self) -> dict[str, Any]:
         stored = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "_viewer"}
-        derived = {"conditions": self.conditions, "miss_rate": self.miss_rate, "extra_misses": self.extra_misses}
+        derived = {"conditions": self.conditions, "miss_rate": self.miss_rate}
         stored |= {"terms": [asdict(term) for term in self.terms], "interval": list(self.interval)}
         return derived | stored | {"words": list(self.words), "review": self.review and asdict(self.review)}
 
@@ -106,6 +107,8 @@ class Report:
     coverage: Coverage
     tag_quality: dict[str, dict[str, Any]]
     """For each tag with labels, its ``balanced_accuracy`` with an interval, and how many were ``scored``."""
+    breakdown: dict[str, list[Group]] = field(default_factory=dict)
+    """Plain rates by size, occlusion and video, which are not tested against chance."""
     _find_changes: Callable[[], list[str]] = field(default=list, repr=False, compare=False)
 
     @cached_property
@@ -131,7 +134,15 @@ class Report:
         counted = f"{self.misses:,} of {self.people:,} {self.words.noun}"
         opening = f"The detector missed {counted}" if self.words == Words() else f"{counted} are {self.words.bad}"
         interval = describe_interval(self.interval)
-        return f"{opening}: {self.miss_rate:.1%} ({interval}), {self.settings['criterion']}."
+        rate = f"{opening}: {self.miss_rate:.1%} ({interval}), {self.settings['criterion']}."
+        if self.settings["error"] not in ("missed", "localization"):
+            return rate
+        return f"{rate} It made {describe_false_positives(self.false_positives, self.images)}."
+
+    @property
+    def descriptive(self) -> list[str]:
+        """The breakdown in words, under its heading."""
+        return [f"{HEADING}:", *describe_breakdown(self.breakdown)] if self.breakdown else []
 
     @property
     def verdict(self) -> str:
@@ -154,7 +165,8 @@ class Report:
             for rank, item in enumerate(self.slices, 1)
         ]
         notes = [f"Note: {note}" for note in self.caveats]
-        return "\n".join(filter(None, [self.staleness, self.headline, self.verdict, *ranked, self.sensitivity, *notes]))
+        findings = [self.staleness, self.headline, self.verdict, *ranked]
+        return "\n".join(filter(None, [*findings, "\n    ".join(self.descriptive), self.sensitivity, *notes]))
 
     def save(self, path: str | Path, *, crops: bool = True) -> Path:
         """Write the report as ``.json``, ``.csv`` or ``.html``. ``crops=False`` leaves pictures out of the last."""
@@ -171,6 +183,7 @@ class Report:
             "words": list(self.words),
             "power": asdict(self.power),
             "coverage": self.coverage.to_dict(),
+            "breakdown": {name: list(map(asdict, groups)) for name, groups in self.breakdown.items()},
             "slices": [item.to_dict() for item in self.slices],
             "columns": {name: asdict(column) for name, column in self.columns.items()},
         }
@@ -199,4 +212,5 @@ class Report:
         ]
         columns = {name: StoredColumn(**column) for name, column in content["columns"].items()}
         parts = {"power": Power(**content["power"]), "coverage": Coverage.from_dict(content["coverage"])}
-        return cls(**arguments(cls, content, slices=slices, columns=columns, words=words, **parts))
+        breakdown = {name: [Group(**item) for item in groups] for name, groups in content.get("breakdown", {}).items()}
+        return cls(**arguments(cls, content, slices=slices, columns=columns, words=words, breakdown=breakdown, **parts))

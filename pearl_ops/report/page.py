@@ -6,6 +6,7 @@ import io
 import jinja2
 from PIL import Image, ImageOps
 
+from pearl_ops.report.breakdown import HEADING
 from pearl_ops.report.data import Report
 from pearl_ops.vision.encoder import CropSource, load_crops
 
@@ -25,4 +26,5 @@ def as_html(report: Report, crops: bool = True) -> str:
 
     environment = jinja2.Environment(loader=jinja2.PackageLoader("pearl_ops", "report"), autoescape=True)
     tags = [name for name, column in report.columns.items() if column.is_tag]
-    return environment.get_template("report.html").render(report=report, pictures=pictures, tags=tags, shown=GAPS_SHOWN)
+    template = environment.get_template("report.html")
+    return template.render(report=report, pictures=pictures, tags=tags, shown=GAPS_SHOWN, descriptive=HEADING)

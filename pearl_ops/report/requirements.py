@@ -1,4 +1,4 @@
-"""A file of requirements on a detector, and how each of them fared."""
+"""A file of requirements on a detector."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,52 +10,46 @@ from pearl_ops.files import check_version, read_yaml, snake_case
 from pearl_ops.slices.parsing import SliceLike, parse_number
 
 FORMAT_VERSION = 1
-KEYS = ("slice", "max_miss_rate", "no_regression_from", "tolerance")
+LIMITS = ("max_miss_rate", "max_false_positives", "no_regression_from")
+TOLERANCES = ("tolerance", "false_positive_tolerance")
 DEFAULT_TOLERANCE = 0.02
-MET, VIOLATED, TOO_LITTLE_DATA = "met", "violated", "too little data"
-# 1 and 2 are bad input and bad usage.
-EXIT_CODES = {VIOLATED: 3, TOO_LITTLE_DATA: 4, MET: 0}
+TOLERATED_AN_IMAGE = 0.1
+TOLERATED_SHARE = 0.2
 
 RequirementsLike = str | Path | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
-class Requirement:
+class _Stated:
     place: str
     slice: SliceLike
+
+
+@dataclass(frozen=True)
+class MissLimit(_Stated):
     limit: float
-    """The highest miss rate or, against a baseline, the highest rise in it."""
-    baseline: str | None = None
-
-    def judge(self, interval: tuple[float, float]) -> str:
-        if interval[1] <= self.limit:
-            return MET
-        return VIOLATED if interval[0] > (0 if self.baseline else self.limit) else TOO_LITTLE_DATA
 
 
 @dataclass(frozen=True)
-class Checked:
-    description: str
-    status: str
-    evidence: str
+class FalsePositiveLimit(_Stated):
+    limit: float
+    """On average in an image."""
 
 
 @dataclass(frozen=True)
-class CheckResult:
-    items: list[Checked]
-    notes: list[str]
+class NoRegression(_Stated):
+    baseline: str
+    tolerance: float
+    false_positive_tolerance: float | None
 
-    @property
-    def status(self) -> str:
-        return next(status for status in EXIT_CODES if any(item.status == status for item in self.items))
+    def tolerated_false_positives(self, of_baseline: float) -> float:
+        """How many more an image, where the baseline makes so many."""
+        if self.false_positive_tolerance is not None:
+            return self.false_positive_tolerance
+        return max(TOLERATED_AN_IMAGE, TOLERATED_SHARE * of_baseline)
 
-    @property
-    def exit_code(self) -> int:
-        return EXIT_CODES[self.status]
 
-    def __str__(self) -> str:
-        lines = [f"{item.status.upper()}: {item.description}: {item.evidence}." for item in self.items]
-        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes), f"Result: {self.status}."])
+Requirement = MissLimit | FalsePositiveLimit | NoRegression
 
 
 def load_requirements(given: RequirementsLike) -> list[Requirement]:
@@ -80,18 +74,30 @@ def _known_keys(item: Any, keys: Sequence[str], place: str) -> dict[str, Any]:
 
 
 def _parse(item: Any, place: str) -> list[Requirement]:
-    item, requirements = _known_keys(item, KEYS, place), []
+    item = _known_keys(item, ("slice", *LIMITS, *TOLERANCES), place)
     where = " and ".join(map(str, item["slice"])) if isinstance(item.get("slice"), list) else item.get("slice")
 
     def fraction(name: str) -> float:
-        if not 0 <= (number := parse_number(item.get(name, DEFAULT_TOLERANCE), f"{place}: {name}")) <= 1:
+        if not 0 <= (number := parse_number(item[name], f"{place}: {name}")) <= 1:
             raise PearlOpsError(f"{place}: {name} is {item[name]}; write a fraction such as 0.2, or 20%.")
         return number
 
+    def per_image(name: str) -> float:
+        if (number := parse_number(item[name], f"{place}: {name}")) < 0 or "%" in str(item[name]):
+            raise PearlOpsError(f"{place}: {name} is {item[name]}; write a number of boxes an image, such as 0.5.")
+        return number
+
+    requirements: list[Requirement] = []
     if "max_miss_rate" in item:
-        requirements.append(Requirement(place, where, fraction("max_miss_rate")))
+        requirements.append(MissLimit(place, where, fraction("max_miss_rate")))
+    if "max_false_positives" in item:
+        requirements.append(FalsePositiveLimit(place, where, per_image("max_false_positives")))
     if item.get("no_regression_from"):
-        requirements.append(Requirement(place, where, fraction("tolerance"), str(item["no_regression_from"])))
-    elif not requirements or "tolerance" in item:
-        raise PearlOpsError(f"{place}: give a max_miss_rate, or no_regression_from with any tolerance.")
+        tolerance = fraction("tolerance") if "tolerance" in item else DEFAULT_TOLERANCE
+        more_false = per_image("false_positive_tolerance") if "false_positive_tolerance" in item else None
+        requirements.append(NoRegression(place, where, str(item["no_regression_from"]), tolerance, more_false))
+    elif not requirements or item.keys() & {"no_regression_from", *TOLERANCES}:
+        raise PearlOpsError(
+            f"{place}: give max_miss_rate, max_false_positives, or a field in no_regression_from with any tolerance."
+        )
     return requirements

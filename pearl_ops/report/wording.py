@@ -11,6 +11,7 @@ THRESHOLD_PHRASES = {
     "aspect_ratio": ("in boxes under {:g} times as wide as tall", "in boxes at least {:g} times as wide as tall"),
     "position_x": ("in the left {:.0%} of the frame", "right of {:.0%} of the frame's width"),
     "position_y": ("in the top {:.0%} of the frame", "below {:.0%} of the frame's height"),
+    "light": ("in dim light (under {:g} around them)", "in bright light ({:g} or more around them)"),
     "brightness": ("in dark crops (brightness under {:g})", "in bright crops (brightness {:g} or more)"),
     "contrast": ("with low contrast (under {:g})", "with high contrast ({:g} or more)"),
     "blur": ("in sharp crops (blur under {:g})", "in blurred crops (blur {:g} or more)"),
@@ -58,8 +59,17 @@ def _phrase(term: Condition, is_tag: bool) -> str:
     return f"tagged {name} “{term.value}”" if is_tag else f"with {name} “{term.value}”"
 
 
-def describe_interval(interval: Sequence[float]) -> str:
+def describe_interval(interval: Sequence[float], digits: int = 0) -> str:
     """With decimals where whole percents would hide its width."""
     low, high = interval
-    digits = 1 if high - low < 0.02 else 0
+    digits = 1 if high - low < 0.02 else digits
     return f"95% interval {low:.{digits}%}–{high:.{digits}%}"
+
+
+def describe_points(interval: Sequence[float]) -> str:
+    low, high = interval
+    return f"95% interval of the change: {100 * low:+.1f} to {100 * high:+.1f} points"
+
+
+def describe_false_positives(count: int, images: int) -> str:
+    return f"{count:,} false positive{'' if count == 1 else 's'} ({count / images:.2f} an image)"

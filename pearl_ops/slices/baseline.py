@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 from scipy.stats import skew
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
@@ -20,8 +21,11 @@ def design_matrix(covariates: pd.DataFrame) -> np.ndarray:
             blocks.append(_spline(values.to_numpy(float, na_value=np.nan)))
         else:
             blocks.append(pd.get_dummies(values.astype(object), dummy_na=True).to_numpy(float))
-    matrix = np.hstack(blocks)
-    matrix = matrix[:, np.ptp(matrix, axis=0) > 0]
+    return _standardised(np.hstack(blocks))
+
+
+def _standardised(matrix: np.ndarray) -> np.ndarray:
+    matrix = matrix[:, np.ptp(matrix, axis=0) > 1e-12]
     return scale(matrix) if matrix.size else matrix
 
 
@@ -41,3 +45,22 @@ def expected_rates(design: np.ndarray, errors: np.ndarray, weights: np.ndarray) 
         return np.full(len(errors), np.average(errors, weights=weights))
     model = LogisticRegression(C=WEAK_PENALTY, solver="newton-cholesky")
     return model.fit(design[fitted], errors[fitted], sample_weight=weights[fitted]).predict_proba(design)[:, 1]
+
+
+def expected_within(design: np.ndarray, errors: np.ndarray, weights: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """As ``expected_rates``, where each stratum also has a difficulty of its own.
+
+    One column for the difficulty and the strata's means of the covariates do the work of a column for each stratum:
+    the covariates' slopes then come from within the strata (Mundlak, 1978).
+    """
+    expected = expected_rates(design, errors, weights)
+    if not strata.any():
+        return expected
+    sizes = np.bincount(strata, weights)
+
+    def log_odds(values: np.ndarray) -> np.ndarray:
+        return logit((np.bincount(strata, weights * values) + 0.5) / (sizes + 1))
+
+    means = [np.bincount(strata, weights * column) / sizes for column in design.T]
+    of_strata = np.column_stack([log_odds(errors) - log_odds(expected), *means])
+    return expected_rates(np.hstack([design, _standardised(of_strata[strata])]), errors, weights)

@@ -41,6 +41,11 @@ def rows_meeting(table: pd.DataFrame, terms: Sequence[Condition]) -> np.ndarray:
     return np.logical_and.reduce([np.ones(len(table), bool), *(term.holds(table[term.column]) for term in terms)])
 
 
+def trend_of(terms: Sequence[Condition]) -> set[tuple]:
+    """The same for slices that differ only in their thresholds, such as crowding from 50% and from 25%."""
+    return {(term.column, term.operator, term.value if term.operator == "==" else None) for term in terms}
+
+
 @dataclass(frozen=True)
 class Column:
     """Each row's code, and which codes meet each condition. The last code, for unknown values, meets none."""

@@ -1,13 +1,19 @@
 """Check what a search is given, and bring it into one form."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.slices.clusters import Clusters, joined
+from pearl_ops.slices.conditions import Column
 
 MAX_DEPTH = 4
+MANY = 30
 
 
 def as_table(table: Any, depth: int, min_size: int, alpha: float, max_slices: int) -> pd.DataFrame:
@@ -35,6 +41,12 @@ def take(argument: str, given: Any, table: pd.DataFrame) -> tuple[pd.DataFrame, 
     return table, columns.rename(columns=lambda name: name if isinstance(name, str) else f"covariate_{name}")
 
 
+def side_by_side(table: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFrame:
+    """Row by row, whatever their indexes. A covariate that is also a column stands once."""
+    others = table.drop(columns=covariates.columns, errors="ignore")
+    return pd.concat([others.reset_index(drop=True), covariates.reset_index(drop=True)], axis=1)
+
+
 def as_errors(errors: Any, length: int) -> np.ndarray:
     values = np.asarray(errors)
     if values.shape != (length,):
@@ -44,9 +56,24 @@ def as_errors(errors: Any, length: int) -> np.ndarray:
     return values.astype(bool)
 
 
-def as_groups(clusters: pd.DataFrame) -> np.ndarray:
-    """Cluster numbers from 0. A row without a group is a cluster of its own."""
-    if clusters.shape[1] == 0:
-        return np.arange(len(clusters))
-    codes = clusters.groupby(list(clusters.columns), sort=False).ngroup().to_numpy(float)
-    return pd.factorize(np.where(np.isnan(codes), -1 - np.arange(len(codes)), codes))[0]
+def take_clusters(groups: Any, table: pd.DataFrame) -> tuple[pd.DataFrame, Clusters]:
+    """The table without any columns that ``groups`` names, and the clusters."""
+    if isinstance(groups, Clusters):
+        return table, groups
+    table, levels = take("groups", groups, table)
+    return table, Clusters.of(levels)
+
+
+def with_look_alikes(clusters: Clusters, columns: Sequence[Column]) -> Clusters:
+    """Guard against tracks that were given no ids: rows of a video that agree in every attribute may be one person.
+
+    They are tested as clusters too, if there are enough of them to tell.
+    """
+    videos, innermost = clusters.chains[0][0], clusters.chains[0][-1]
+    values = [column.codes for column in columns if column.conditions and column.conditions[0].operator == "=="]
+    alike = reduce(joined, values, videos)
+    are_videos = np.bincount(videos)[videos].mean() > MANY
+    are_known = len(clusters.chains[0]) > 1 and joined(innermost, alike).max() == innermost.max() < len(alike) - 1
+    if not are_videos or are_known or alike.max() - videos.max() < MANY:
+        return clusters
+    return replace(clusters, chains=(*clusters.chains, (videos, alike)))

@@ -1,19 +1,22 @@
 """Two detectors on the same people: where did the second get worse, and where better?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_ndtr
+from scipy.special import ndtr
 
-from pearl_ops.slices.conditions import Column, Condition, encode_column
-from pearl_ops.slices.inputs import as_errors, as_groups, as_table, take
-from pearl_ops.slices.scan import Terms, rows_of
-from pearl_ops.slices.selection import Round
-from pearl_ops.slices.statistics import Z_95, cluster_weights, error_correlation, log_binomial_tail
+from pearl_ops.slices.changes import ChangeRound, fit_changes
+from pearl_ops.slices.clusters import Clusters
+from pearl_ops.slices.conditions import Column, Condition, encode_column, rows_meeting, trend_of
+from pearl_ops.slices.inputs import as_errors, as_table, side_by_side, take, take_clusters, with_look_alikes
+from pearl_ops.slices.intervals import mean_interval
+from pearl_ops.slices.search import find_slices
+from pearl_ops.slices.statistics import log_binomial_tail
+
+SUSPICIOUS_P = 0.05
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,15 @@ class Changes:
     overall: Change
     worse: list[Change]
     better: list[Change]
+    suspected: list[Change]
+    """Weak slices of the second detector whose rate rose, though not surely enough for ``worse``.
+
+    Their ``p_adjusted`` is that of the rise alone, and is not corrected for the search.
+    """
+    effective_size: float
+    """How many independent rows the table is worth."""
+    levels: dict[int, float]
+    """By number of conditions, the raw p that a slice had to reach."""
 
 
 def find_changes(
@@ -59,109 +71,124 @@ def find_changes(
     after: Any,
     groups: Any = None,
     *,
+    adjust_for: Any = None,
     depth: int = 3,
     min_size: int = 30,
     alpha: float = 0.05,
     max_slices: int = 10,
     cuts: Mapping[str, Sequence[float]] | None = None,
+    symptoms: Collection[str] = (),
 ) -> Changes:
-    """The slices whose miss rate changed, and by more than everyone else's. The arguments are as in ``find_slices``."""
-    table, clusters = take("groups", groups, as_table(table, depth, min_size, alpha, max_slices))
-    before, after, groups = as_errors(before, len(table)), as_errors(after, len(table)), as_groups(clusters)
+    """The slices whose miss rate changed, and by more than everyone else's. The arguments are as in ``find_slices``.
+
+    ``adjust_for`` serves only to find the detectors' weak slices, which are looked at more closely than the others.
+    """
+    table, clusters = take_clusters(groups, as_table(table, depth, min_size, alpha, max_slices))
+    before = as_errors(before, len(table))
+    after = as_errors(after, len(table))
+    attributes, covariates = take("adjust_for", adjust_for, table)
+    table = side_by_side(attributes, covariates)
     columns = [encode_column(name, values, min_size, (cuts or {}).get(name)) for name, values in table.items()]
-    columns, families = [column for column in columns if column.conditions], 2 * depth
-    found: dict[int, list[Change]] = {1: [], -1: []}
-    for direction, changes in found.items():
-        signs, left = direction * (after.astype(int) - before), np.ones(len(table), bool)
-        while len(changes) < max_slices and left.sum() >= min_size:
-            remaining: list[Column] = [column.subset(left) for column in columns]
-            correlation = _correlation(signs[left], groups[left])
-            current = _PairedRound(remaining, signs[left], np.empty(0), groups[left], correlation)
-            if (best := current.best(depth=depth, min_size=min_size, level=alpha / families)) is None:
-                break
-            rows, terms = rows_of(columns, best[0]), tuple(columns[at].conditions[which] for at, which in best[0])
-            changes.append(measure_change(before, after, groups, rows, terms, best[1] * families))
-            left &= ~rows
-    return Changes(measure_change(before, after, groups, np.ones(len(table), bool)), found[1], found[-1])
+    columns = [column for column in columns if column.conditions]
+    tested_in = clusters if clusters is groups else with_look_alikes(clusters, columns)
 
+    def weak_slices(errors: np.ndarray) -> list[tuple[Condition, ...]]:
+        limits: dict[str, Any] = {"depth": depth, "min_size": min_size, "alpha": alpha, "max_slices": max_slices}
+        found = find_slices(attributes, errors, tested_in, covariates, cuts=cuts, symptoms=symptoms, **limits)
+        return [item.terms for item in found.slices + found.covariate_slices]
 
-def measure_change(
-    before: np.ndarray,
-    after: np.ndarray,
-    groups: np.ndarray,
-    rows: np.ndarray,
-    terms: tuple[Condition, ...] = (),
-    p: float | None = None,
-) -> Change:
-    """With Agresti and Min's interval and, unless ``p`` is given, a two-sided sign test. Both allow for clusters."""
+    # Who is missed by either detector says nothing of which one is worse, so those few slices need no correction for
+    # the search that found them. They are one family of tests beside the depths, in each direction.
+    search = _ChangeSearch(
+        table, columns, tested_in, weak_slices(before | after), depth, min_size, max_slices, symptoms
+    )
     signs = after.astype(int) - before
-    correlation, signs, groups = _correlation(signs, groups), signs[rows], groups[rows]
-    changed = signs != 0
-    weights = cluster_weights(groups[changed], correlation)
-    if p is None:
-        most = max(weights @ (signs[changed] > 0), weights @ (signs[changed] < 0))
-        p = min(2 * float(np.exp(log_binomial_tail(most, weights.sum(), np.array(0.5)))), 1) if changed.any() else 1.0
-    # Where nothing changed, the correlation is unknown, and a cluster is worth one row.
-    inflation = (1 / weights).mean() if changed.any() else np.bincount(groups)[groups].mean()
-    size, up, down = (count / inflation for count in (len(signs), (signs > 0).sum(), (signs < 0).sum()))
-    centre = (up - down) / (size + 2)
-    half = Z_95 * np.sqrt(up + down + 1 - (size + 2) * centre**2) / (size + 2)
-    interval = float(max(centre - half, -1)), float(min(centre + half, 1))
-    return Change(
-        terms, len(signs), int(before[rows].sum()), int((signs > 0).sum()), int((signs < 0).sum()), interval, p
+    families = 2 * (depth + 1)
+    worse, everyone = search.run(signs, alpha / families)
+    better, _ = search.run(-signs, alpha / families)
+
+    def measure(terms: tuple[Condition, ...], p: float) -> Change:
+        return _measure(before, after, clusters, rows_meeting(table, terms), terms, p)
+
+    suspected = []
+    is_explained = np.any([np.zeros(len(table), bool), *(rows_meeting(table, terms) for terms, _ in worse)], axis=0)
+    for terms in weak_slices(after):
+        p = float(np.exp(everyone.log_p_of_any_change(rows_meeting(table, terms) & ~is_explained)))
+        if p <= SUSPICIOUS_P and all(trend_of(terms) != trend_of(known) for known, _ in worse):
+            suspected.append(measure(terms, p))
+    return Changes(
+        overall=measure((), _overall_p(signs, clusters)),
+        worse=[measure(terms, p * families) for terms, p in worse],
+        better=[measure(terms, p * families) for terms, p in better],
+        suspected=suspected,
+        effective_size=everyone.by_clusters.effective_size(len(table)),
+        levels={terms: alpha / families / count for terms, count in everyone.tested.items() if count},
     )
 
 
-def _correlation(signs: np.ndarray, groups: np.ndarray) -> float:
-    changed = signs != 0
-    return error_correlation(signs[changed], groups[changed]) if changed.any() else 0.0
+@dataclass
+class _ChangeSearch:
+    table: pd.DataFrame
+    columns: list[Column]
+    clusters: Clusters
+    weak: list[tuple[Condition, ...]]
+    depth: int
+    min_size: int
+    max_slices: int
+    symptoms: Collection[str]
+
+    def run(self, signs: np.ndarray, level: float) -> tuple[list[tuple[tuple[Condition, ...], float]], ChangeRound]:
+        """The slices in which ``signs`` is high, each with its p within its family, and the round on all the rows."""
+        found: list[tuple[tuple[Condition, ...], float]] = []
+        left = np.ones(len(signs), bool)
+        first = current = self._round(signs, left)
+        while len(found) < self.max_slices and (best := self._best(current, left, level)):
+            if all(trend_of(best[0]) != trend_of(earlier) for earlier, _ in found):
+                found.append(best)
+            left &= ~rows_meeting(self.table, best[0])
+            if left.sum() < self.min_size:
+                break
+            current = self._round(signs, left)
+        return found, first
+
+    def _round(self, signs: np.ndarray, left: np.ndarray) -> ChangeRound:
+        remaining = [column.subset(left) for column in self.columns]
+        return ChangeRound(remaining, fit_changes(signs[left], self.clusters.subset(left)), signs[left])
+
+    def _best(self, current: ChangeRound, left: np.ndarray, level: float) -> tuple[tuple[Condition, ...], float] | None:
+        if best := current.best(depth=self.depth, min_size=self.min_size, level=level, last=self.symptoms):
+            return best
+        for terms in self.weak:
+            rows = rows_meeting(self.table, terms)[left]
+            if rows.sum() >= self.min_size:
+                log_p = max(current.log_p_by_rows(rows), current.log_p_by_clusters(rows))
+                if (p := float(np.exp(log_p)) * len(self.weak)) <= level:
+                    return terms, p
+        return None
 
 
-class _PairedRound(Round):
-    """``errors`` is +1 where a person changed in the direction sought, −1 where against it, and else 0."""
+def _measure(
+    before: np.ndarray, after: np.ndarray, clusters: Clusters, rows: np.ndarray, terms: tuple[Condition, ...], p: float
+) -> Change:
+    signs = after[rows].astype(float) - before[rows]
+    return Change(
+        terms,
+        size=len(signs),
+        missed_before=int(before[rows].sum()),
+        newly_missed=int((signs > 0).sum()),
+        newly_found=int((signs < 0).sum()),
+        interval=mean_interval(signs, clusters.subset(rows), (-1, 1)),
+        p_adjusted=p,
+    )
 
-    @cached_property
-    def _changed_rows(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.flatnonzero(self.errors > 0), np.flatnonzero(self.errors < 0)
 
-    def totals(self, cells: np.ndarray, length: int) -> np.ndarray:
-        parts = cells, *(cells[rows] for rows in self._changed_rows)
-        return np.stack([np.bincount(part, minlength=length) for part in parts])
-
-    def log_p(self, size: np.ndarray, errors: np.ndarray, against: np.ndarray) -> np.ndarray:
-        """The larger of two: that the slice changed at all, and that it changed more than the rest."""
-        up, down = map(len, self._changed_rows)
-        rest = np.maximum(len(self.errors) - size, 1)
-        inside = (errors - against) / size
-        outside = (up - errors - down + against) / rest
-        variance = ((errors + against) / size - inside**2) / size + (up + down - errors - against + 1) / rest**2
-        sign_test = log_binomial_tail(errors, errors + against, np.array(0.5))
-        return np.maximum(sign_test, log_ndtr((outside - inside) / np.sqrt(variance)))
-
-    def _log_p(self, terms: Terms) -> float:
-        rows = rows_of(self.columns, terms)
-        signs, weights = self._changes(rows)
-        if not (signs > 0).any():
-            return np.inf
-        by_rows = self.log_p(rows.sum(), (signs > 0).sum(), (signs < 0).sum())
-        by_clusters = log_binomial_tail(weights @ (signs > 0), weights.sum(), np.array(0.5))
-        return float(max(by_rows, by_clusters, self._log_p_above(rows, ~rows)) + np.log(self.tested[len(terms)]))
-
-    def _p_worse_than(self, terms: Terms, parent: Terms) -> float:
-        rows = rows_of(self.columns, terms)
-        log_p = self._log_p_above(rows, rows_of(self.columns, parent) & ~rows)
-        return float(np.exp(log_p)) * sum(len(column.conditions) for column in self.columns)
-
-    def _log_p_above(self, rows: np.ndarray, others: np.ndarray) -> float:
-        if not others.any():
-            return 0.0
-        means, variance = [], 0.0
-        for part in (rows, others):
-            signs, weights = self._changes(part)
-            means.append(signs.sum() / part.sum())
-            variance += ((1 / weights).sum() + 1 - part.sum() * means[-1] ** 2) / part.sum() ** 2
-        return float(log_ndtr((means[1] - means[0]) / np.sqrt(variance)))
-
-    def _changes(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = rows & (self.errors != 0)
-        return self.errors[rows], cluster_weights(self.groups[rows], self.correlation)
+def _overall_p(signs: np.ndarray, clusters: Clusters) -> float:
+    """Two-sided: McNemar's exact test or, if it is larger, the p of the outermost clusters' sums having their signs."""
+    if not signs.any():
+        return 1.0
+    most = max((signs > 0).sum(), (signs < 0).sum())
+    p = float(np.exp(log_binomial_tail(most, np.abs(signs).sum(), np.array(0.5))))
+    if not clusters.are_single_rows:
+        sums = np.bincount(clusters.chains[0][0 if clusters.has_many_videos else -1], signs)
+        p = max(p, float(ndtr(-abs(sums.sum()) / max(np.sqrt(sums @ sums), 1))))
+    return min(2 * p, 1.0)

@@ -19,10 +19,12 @@ class Slice:
     """The miss rate of all other rows."""
     expected_rate: float
     """What the covariates predict for these rows."""
+    extra_misses: float
+    """The misses beyond that, less those that a higher-ranked slice counts as its own. No miss is counted twice."""
     p_adjusted: float
     """Corrected for all the slices searched, and judged on the rows outside higher-ranked slices."""
     shared: int
-    """How many of its rows are also in a higher-ranked slice of the same list."""
+    """How many of its rows are also in a higher-ranked slice."""
 
     @property
     def conditions(self) -> dict[str, Any]:
@@ -32,10 +34,6 @@ class Slice:
     @property
     def miss_rate(self) -> float:
         return self.misses / self.size
-
-    @property
-    def extra_misses(self) -> float:
-        return self.misses - self.size * self.expected_rate
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,6 @@ class Findings:
     interval: tuple[float, float]
     slices_tested: int
     clusters: int
-    cluster_correlation: float
     effective_size: float
     """How many independent rows the table is worth."""
     levels: dict[int, float]

@@ -4,15 +4,20 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
-from pearl_ops.slices.statistics import cluster_weights, error_correlation
+from pearl_ops.slices.leads import Lead
+from pearl_ops.slices.statistics import Z_95
 
 # Strata, as (hit, miss) for those whose tags fail two conditions or more, fail one, and fail none.
 SHARES = np.array([2, 1, 4, 2, 2, 1])
 IS_MISS = np.arange(len(SHARES)) % 2 == 1
 PRIOR = 1 / 3
+LIKENESS = 4
+"""Those of whom the reviewer cannot tell are taken to be like the others, as surely as this many answers would show."""
 DRAWS = 4000
 MAX_QUEUE = 3000
+ALPHA = 0.05
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,6 @@ class Plan:
     """Each queued row's rate by the covariates."""
     sizes: list[int]
     mean_expected: list[float]
-    design_effect: float
     tagged_excess: float
     """The slice's miss rate as tagged, less its expected rate."""
 
@@ -42,60 +46,90 @@ class ReviewResult:
     """An estimate. Zero with an undecided verdict means that only more data can settle it."""
 
 
-def plan_review(meets: np.ndarray, errors: np.ndarray, expected: np.ndarray, groups: np.ndarray, seed: int) -> Plan:
+def plan_review(meets: np.ndarray, errors: np.ndarray, expected: np.ndarray, seed: int) -> Plan:
     """``meets`` has a row for each person, and a column for each condition that their tags meet or fail."""
     rng = np.random.default_rng(seed)
     strata = 2 * (2 - np.minimum((~meets).sum(axis=1), 2)) + errors
-    sizes, turns = np.bincount(strata, minlength=len(SHARES)), np.empty(len(errors))
+    sizes = np.bincount(strata, minlength=len(SHARES))
+    turns = np.empty(len(errors))
     for stratum, size in enumerate(sizes):
         turns[strata == stratum] = (rng.permutation(size) + rng.random(size)) / SHARES[stratum]
-    rows, tagged = np.argsort(turns)[:MAX_QUEUE], meets.all(axis=1)
-    inflation = 1 / cluster_weights(groups, error_correlation(errors, groups))
+    rows = np.argsort(turns)[:MAX_QUEUE]
+    tagged = meets.all(axis=1)
     return Plan(
         rows.tolist(),
         strata[rows].tolist(),
         expected[rows].tolist(),
         sizes.tolist(),
         (np.bincount(strata, expected, len(SHARES)) / sizes.clip(min=1)).tolist(),
-        float(inflation.mean()),
         float((errors - expected)[tagged].mean()) if tagged.any() else 0.0,
     )
 
 
-def estimate(plan: Plan, is_member: np.ndarray, budget: int) -> ReviewResult:
+def sampling_weights(plan: Plan, answered: int) -> np.ndarray | None:
+    """How many people each of the queue's first so many stands for. ``None`` until every stratum is among them."""
+    strata = np.array(plan.strata[:answered], int)
+    counts = np.bincount(strata, minlength=len(SHARES))
+    if ((counts == 0) & (np.array(plan.sizes) > 0)).any():
+        return None
+    return np.array(plan.sizes)[strata] / counts[strata]
+
+
+def estimate(plan: Plan, lead: Lead, is_member: np.ndarray, budget: int) -> ReviewResult:
     """``is_member`` covers the start of the queue: 1 or 0 by review, or NaN where the reviewer could not tell.
 
     A verdict is given only at multiples of ``budget``: one after every page would confirm too much by chance.
     """
-    done, everyone = len(is_member), len(plan.rows)
+    done = len(is_member)
+    everyone = len(plan.rows)
     judged = done if done == everyone else done // budget * budget
-    rates, expected = _draw(plan, is_member[:judged])
-    low, excess, high = np.quantile(rates - expected, [0.025, 0.5, 0.975])
-    verdict, more = "undecided", budget - done % budget
-    if judged and low > 0:
-        verdict, more = "confirmed", 0
-    elif judged and high < plan.tagged_excess:
-        verdict, more = "refuted", 0
-    elif judged:
-        # The interval narrows with the root of the count, until one of its ends has passed its mark.
-        ratios = [(excess - low) / max(excess, 1e-3), (high - excess) / max(plan.tagged_excess - excess, 1e-3)]
-        more = max(math.ceil(judged * min(ratios) ** 2 / budget) * budget - done, more)
+    verdict, needed = _judge(plan, lead, is_member[:judged]) if judged else ("undecided", 0)
+    more = 0
     if verdict == "undecided":
-        rates, expected = _draw(plan, is_member)
+        judged = done
+        more = max(math.ceil(needed / budget) * budget - done, budget - done % budget)
+    rates, expected = _draw(plan, is_member[:judged], lead.rate_inflation)
     low, rate, high = np.quantile(rates, [0.025, 0.5, 0.975]).tolist()
     return ReviewResult(done, rate, (low, high), float(np.median(expected)), verdict, min(more, everyone - done))
 
 
-def _draw(plan: Plan, is_member: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _judge(plan: Plan, lead: Lead, is_member: np.ndarray) -> tuple[str, float]:
+    """The verdict and, without one, about how many reviews it takes in all."""
+    rates, expected = _draw(plan, is_member, lead.excess_inflation)
+    low, excess, high = np.quantile(rates - expected, [0.025, 0.5, 0.975])
+    # A review removes the tags' errors, but not the luck by which this slice was the worst of many. Unless it has
+    # passed the search's correction as tagged, it must pass it now.
+    margin = excess - low
+    if lead.p_adjusted > ALPHA:
+        margin *= max(-ndtri(ALPHA / lead.tests) / Z_95, 1)
+    if excess > margin:
+        return "confirmed", 0
+    if low <= 0 and high < plan.tagged_excess:
+        return "refuted", 0
+    # The interval narrows with the root of the count, until one of its ends has passed its mark.
+    ratios = [margin / max(excess, 1e-3), (high - excess) / max(plan.tagged_excess - excess, 1e-3)]
+    return "undecided", len(is_member) * min(ratios) ** 2
+
+
+def _draw(plan: Plan, is_member: np.ndarray, inflation: float) -> tuple[np.ndarray, np.ndarray]:
     """Draws of the true slice's miss rate and expected rate. A stratum has Gamma(its size) × Beta(…) members."""
-    rng, count, shape = np.random.default_rng(0), len(SHARES), (DRAWS, len(SHARES))
-    strata, expected = np.array(plan.strata[: len(is_member)], int), np.array(plan.expected[: len(is_member)])
-    members, others = (np.bincount(strata[is_member == answer], minlength=count) for answer in (1, 0))
-    sizes, inflation = np.array(plan.sizes), plan.design_effect
+    rng = np.random.default_rng(0)
+    count = len(SHARES)
+    shape = DRAWS, count
+    strata = np.array(plan.strata[: len(is_member)], int)
+    answers = is_member == 1, is_member == 0, np.isnan(is_member)
+    members, others, unsure = (np.bincount(strata[given], minlength=count) for given in answers)
+
+    # Those already reviewed are known. Of the rest, a part could not be told either, and may differ from the others.
     shares = rng.beta(members + PRIOR, others + PRIOR, shape)
-    # Those already reviewed are known. The Gamma adds how the slice itself would vary between datasets.
-    believed = members + (sizes - members - others) * shares
+    unsure_shares = rng.beta(LIKENESS * shares + 1e-9, LIKENESS * (1 - shares) + 1e-9)
+    unsure_sizes = np.array(plan.sizes) * unsure / (members + others + unsure).clip(min=1)
+    unasked = (np.array(plan.sizes) - unsure_sizes - members - others).clip(min=0)
+    believed = members + unasked * shares + unsure_sizes * unsure_shares
+
+    # The Gamma adds how the slice itself would vary between datasets.
     totals = rng.gamma((believed + PRIOR) / inflation) + 1e-300
+    expected = np.array(plan.expected[: len(is_member)])
     means = (np.bincount(strata, expected * (is_member == 1), count) + plan.mean_expected) / (members + 1)
     means = rng.normal(means, np.std(plan.expected) / np.sqrt(members + 1), shape)
     return totals @ IS_MISS / totals.sum(axis=1), (totals * means).sum(axis=1) / totals.sum(axis=1)

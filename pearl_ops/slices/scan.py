@@ -40,7 +40,7 @@ def scan(
     level: float,
     keep: int,
 ) -> Scan:
-    """The ``keep`` best slices whose p, times the number of slices of their depth, is at most ``level``."""
+    """Of each depth, the ``keep`` best slices whose p, times the number of that depth, is at most ``level``."""
     tested: Counter[int] = Counter()
     promising: dict[int, list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
     for parts, (size, observed, against) in _tables(columns, test, depth):
@@ -58,7 +58,7 @@ def scan(
         log_p, terms = map(np.concatenate, zip(*found, strict=True))
         for at in np.argsort(log_p, kind="stable")[:keep]:
             adjusted.append((float(log_p[at] + np.log(tested[length])), tuple(sorted(map(tuple, terms[at].tolist())))))
-    return Scan(tested, [(log_p, terms) for log_p, terms in sorted(adjusted)[:keep] if log_p <= np.log(level)])
+    return Scan(tested, [(log_p, terms) for log_p, terms in sorted(adjusted) if log_p <= np.log(level)])
 
 
 def _tables(columns: Sequence[Column], test: Test, depth: int) -> Iterator[tuple[Sequence[Conjunctions], np.ndarray]]:

@@ -1,20 +1,19 @@
 """Find the slices of a table with more errors than chance, clusters and covariates explain."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pearl_ops.slices.baseline import design_matrix, expected_rates
-from pearl_ops.slices.conditions import Column, encode_column
-from pearl_ops.slices.inputs import as_errors, as_groups, as_table, take
+from pearl_ops.slices.baseline import design_matrix
+from pearl_ops.slices.clusters import Clusters
+from pearl_ops.slices.conditions import Column, Condition, encode_column, rows_meeting, trend_of
+from pearl_ops.slices.inputs import as_errors, as_table, side_by_side, take, take_clusters, with_look_alikes
+from pearl_ops.slices.intervals import rate_interval
 from pearl_ops.slices.results import Findings, Slice
-from pearl_ops.slices.scan import rows_of
-from pearl_ops.slices.selection import Round
-from pearl_ops.slices.statistics import cluster_correlation, cluster_weights, error_correlation, rate_interval
+from pearl_ops.slices.weakness import WeaknessRound, fit_expected
 
 
 def find_slices(
@@ -28,23 +27,33 @@ def find_slices(
     alpha: float = 0.05,
     max_slices: int = 10,
     cuts: Mapping[str, Sequence[float]] | None = None,
+    symptoms: Collection[str] = (),
 ) -> Findings:
     """Search every slice of up to ``depth`` conditions. Without a real weakness, at most ``alpha`` of runs report one.
 
     Args:
         table: a row for each person and a column for each attribute. Missing values meet no condition.
         errors: true or 1 for each row that was missed.
-        groups: each row's track or image, or the name of a column that holds it.
+        groups: the rows that belong together. An array gives each row's track or image. A table gives nested
+            clusters, the outermost first, such as ``frame[["video", "track"]]``. Names of columns do the same.
+            Keep the rows of a cluster in the order of time.
         adjust_for: covariates such as height: an array, a DataFrame, or names of columns.
         cuts: thresholds for numeric columns, in place of their quantiles.
+        symptoms: columns that other attributes may cause, as dark clothes make a dark crop. They are searched
+            after the others, so that they cannot take an attribute's place.
     """
     table = as_table(table, depth, min_size, alpha, max_slices)
     table, covariates = take("adjust_for", adjust_for, table)
-    table, clusters = take("groups", groups, table)
-    search = _Search(as_errors(errors, len(table)), as_groups(clusters), min_size)
+    table, clusters = take_clusters(groups, table)
+    errors = as_errors(errors, len(table))
+    whole = side_by_side(table, covariates)
 
     def encode(frame: pd.DataFrame) -> list[Column]:
         return [encode_column(name, values, min_size, (cuts or {}).get(name)) for name, values in frame.items()]
+
+    columns = encode(table)
+    tested_in = clusters if clusters is groups else with_look_alikes(clusters, columns)
+    search = _Search(whole, errors, clusters, tested_in, min_size, symptoms)
 
     # Each depth is a family of tests, and the covariates' own effects are one more. The families share alpha.
     families = depth + (covariates.shape[1] > 0)
@@ -53,32 +62,33 @@ def find_slices(
         earlier = design_matrix(covariates.iloc[:, :position])
         covariate_slices += search.run([column], earlier, 1, alpha, families * covariates.shape[1], 1)
     search.by_depth = {}
-    slices = search.run(encode(table), design_matrix(covariates), depth, alpha, families, max_slices)
+    slices = search.run(columns, design_matrix(covariates), depth, alpha, families, max_slices)
+
+    ranked = _share_out(covariate_slices + slices, whole, errors)
     return Findings(
-        slices,
-        covariate_slices,
+        ranked[len(covariate_slices) :],
+        ranked[: len(covariate_slices)],
         size=len(table),
-        misses=int(search.errors.sum()),
-        interval=rate_interval(search.errors, search.groups, search.plain_correlation),
+        misses=int(errors.sum()),
+        interval=rate_interval(errors, clusters),
         slices_tested=search.tested,
-        clusters=int(search.groups.max()) + 1,
-        cluster_correlation=search.plain_correlation,
-        effective_size=float(cluster_weights(search.groups, search.plain_correlation).sum()),
+        clusters=clusters.count,
+        effective_size=search.effective_size or len(table),
         levels={terms: alpha / families / count for terms, count in search.by_depth.items() if count},
     )
 
 
 @dataclass
 class _Search:
+    table: pd.DataFrame
     errors: np.ndarray
-    groups: np.ndarray
+    clusters: Clusters
+    tested_in: Clusters
     min_size: int
+    symptoms: Collection[str]
     tested: int = 0
     by_depth: Mapping[int, int] = field(default_factory=dict)
-
-    @cached_property
-    def plain_correlation(self) -> float:
-        return error_correlation(self.errors, self.groups)
+    effective_size: float = 0
 
     def run(
         self, columns: list[Column], design: np.ndarray, depth: int, alpha: float, families: int, limit: int
@@ -88,36 +98,48 @@ class _Search:
         left = np.ones(len(self.errors), bool)
         slices: list[Slice] = []
         while len(slices) < limit and left.sum() >= self.min_size:
-            expected, correlation = self._baseline(design, left)
+            expected, by_clusters = fit_expected(design, self.errors, self.tested_in, left)
             remaining = [column.subset(left) for column in columns]
-            current = Round(remaining, self.errors[left], expected[left], self.groups[left], correlation)
-            best = current.best(depth=depth, min_size=self.min_size, level=alpha / families)
+            current = WeaknessRound(remaining, by_clusters, self.errors[left], expected[left])
+            best = current.best(depth=depth, min_size=self.min_size, level=alpha / families, last=self.symptoms)
             if not slices:
-                self.tested, self.by_depth = self.tested + current.tested.total(), current.tested
+                self.tested += current.tested.total()
+                self.by_depth = current.tested
+                self.effective_size = by_clusters.effective_size(len(self.errors))
             if best is None:
                 break
             terms, p = best
-            rows = rows_of(columns, terms)
-            slices.append(
-                Slice(
-                    terms=tuple(columns[column].conditions[condition] for column, condition in terms),
-                    size=int(rows.sum()),
-                    misses=int(self.errors[rows].sum()),
-                    interval=rate_interval(self.errors[rows], self.groups[rows], self.plain_correlation),
-                    rest_rate=None if rows.all() else float(self.errors[~rows].mean()),
-                    expected_rate=float(expected[rows].mean()),
-                    p_adjusted=p * families,
-                    shared=int((rows & ~left).sum()),
-                )
-            )
+            rows = rows_meeting(self.table, terms)
+            if all(trend_of(terms) != trend_of(earlier.terms) for earlier in slices):
+                slices.append(self._measure(terms, rows, expected, p * families))
             left &= ~rows
         return slices
 
-    def _baseline(self, design: np.ndarray, left: np.ndarray) -> tuple[np.ndarray, float]:
-        weights = left.astype(float)
-        expected = expected_rates(design, self.errors, weights)
-        correlation = cluster_correlation((self.errors - expected)[left], self.groups[left])
-        if correlation:
-            weights[left] = cluster_weights(self.groups[left], correlation)
-            expected = expected_rates(design, self.errors, weights)
-        return expected, correlation
+    def _measure(self, terms: tuple[Condition, ...], rows: np.ndarray, expected: np.ndarray, p: float) -> Slice:
+        misses = int(self.errors[rows].sum())
+        return Slice(
+            terms=terms,
+            size=int(rows.sum()),
+            misses=misses,
+            interval=rate_interval(self.errors[rows], self.clusters.subset(rows)),
+            rest_rate=None if rows.all() else float(self.errors[~rows].mean()),
+            expected_rate=float(expected[rows].mean()),
+            extra_misses=misses - float(expected[rows].sum()),
+            p_adjusted=p,
+            shared=0,
+        )
+
+
+def _share_out(slices: list[Slice], table: pd.DataFrame, errors: np.ndarray) -> list[Slice]:
+    """Count no miss as extra twice. Each slice takes its part only of what the slices above it have left."""
+    unclaimed = errors.astype(float)
+    is_taken = np.zeros(len(errors), bool)
+    ranked = []
+    for item in slices:
+        rows = rows_meeting(table, item.terms)
+        part = max(item.extra_misses, 0) / item.misses
+        extra = part * float(unclaimed[rows].sum())
+        ranked.append(replace(item, extra_misses=extra, shared=int((rows & is_taken).sum())))
+        unclaimed[rows] *= 1 - part
+        is_taken |= rows
+    return ranked

@@ -1,4 +1,4 @@
-"""Tail probabilities, intervals and the weight of rows that come in clusters."""
+"""Tail probabilities and the interval for independent rows."""
 
 import numpy as np
 from scipy.special import betainc, rel_entr
@@ -16,34 +16,15 @@ def log_binomial_tail(errors: np.ndarray, size: np.ndarray, rate: np.ndarray) ->
     return np.where(tail > 1e-300, np.log(np.maximum(tail, 1e-300)), -deviance - 0.5 * np.log(4 * np.pi * deviance))
 
 
+def log_poisson_tail(count: float, mean: float) -> float:
+    """log P(X ≥ count) for X ~ Poisson(mean), as the limit of a binomial. The count may be fractional."""
+    size = 1e4 * max(count, 1)
+    return float(log_binomial_tail(np.array(count), np.array(size), np.array(mean / size)))
+
+
 def wilson_interval(rate: float, size: float) -> tuple[float, float]:
     """The 95% score interval. ``size`` may be an effective, fractional one."""
     shrink = Z_95**2 / size
     half = Z_95 * np.sqrt(rate * (1 - rate) / size + shrink / (4 * size))
     low, high = ((rate + shrink / 2 + side * half) / (1 + shrink) for side in (-1, 1))
     return float(np.clip(low, 0, rate)), float(np.clip(high, rate, 1))
-
-
-def cluster_correlation(residuals: np.ndarray, groups: np.ndarray) -> float:
-    """ρ = Σ((S² − Q) / (m − 1)) / ΣQ over clusters of size m > 1, where S = Σr and Q = Σr²."""
-    sizes, sums, squares = (np.bincount(groups, weights) for weights in (None, residuals, residuals**2))
-    many = sizes > 1
-    if not squares[many].sum():
-        return 0.0
-    return float(np.clip(((sums**2 - squares)[many] / (sizes[many] - 1)).sum() / squares[many].sum(), 0, 1))
-
-
-def error_correlation(errors: np.ndarray, groups: np.ndarray) -> float:
-    """ρ of the errors themselves, with no covariates taken out."""
-    return cluster_correlation(errors - errors.mean(), groups)
-
-
-def cluster_weights(groups: np.ndarray, correlation: float) -> np.ndarray:
-    """1 / (1 + ρ(m − 1)): a person seen in 300 like frames counts about once."""
-    return 1 / (1 + correlation * (np.bincount(groups)[groups] - 1))
-
-
-def rate_interval(errors: np.ndarray, groups: np.ndarray, correlation: float) -> tuple[float, float]:
-    """A 95% interval for the plain mean of ``errors``, as wide as their clusters require."""
-    effective_size = len(errors) ** 2 / (1 / cluster_weights(groups, correlation)).sum()
-    return wilson_interval(float(errors.mean()), effective_size)

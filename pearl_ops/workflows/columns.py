@@ -26,7 +26,7 @@ NUMBERS = (fo.IntField, fo.FloatField)
 SCALARS = (fo.StringField, fo.BooleanField, *NUMBERS)
 # Ids and bookkeeping, and FiftyOne Brain's fields that are computed from predictions.
 NOT_ATTRIBUTES = re.compile(
-    r"id|.*_id|.*confidence|filepath|mask_path|index|identity|video|frame|frame_number|timestamp"
+    r"id|.*_id|.*confidence|filepath|mask_path|index|identity|track|video|frame|frame_number|frame_index|timestamp"
     r"|mistakenness.*|possible_(missing|spurious)|hardness"
 )
 NO_VALUES = {*SPLIT_WORDS, defaults.UNLABELLED_TAG, defaults.NOT_OBSERVABLE, defaults.NOT_APPLICABLE}

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import asdict, replace
 from typing import Any
 
-import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
@@ -12,14 +11,18 @@ from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version
 from pearl_ops.progress import Progress
-from pearl_ops.report.comparison import FORMAT_VERSION, OUTCOMES, ChangedSlice, Comparison
+from pearl_ops.report.assurance import Power
+from pearl_ops.report.comparison import FORMAT_VERSION, OUTCOMES, ChangedSlice, Comparison, FalsePositives
 from pearl_ops.report.data import StoredColumn
 from pearl_ops.report.wording import describe
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.paired import find_changes
-from pearl_ops.workflows import measuring, runs, staleness
-from pearl_ops.workflows.outcomes import Outcomes, Question, find_outcomes
-from pearl_ops.workflows.population import Population, cuts_for, groups_of
+from pearl_ops.workflows import assurance, measuring, runs, staleness
+from pearl_ops.workflows.baselines import Baseline
+from pearl_ops.workflows.breakdown import too_few_videos
+from pearl_ops.workflows.clustering import cluster
+from pearl_ops.workflows.outcomes import Question, find_outcomes
+from pearl_ops.workflows.population import SYMPTOMS, Population, cuts_for
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.slice_views import slice_view, store_outcomes
 
@@ -59,24 +62,34 @@ def compare_detectors(
     parts["predictions"] = [*staleness.box_paths(pred_field), *staleness.box_paths(baseline_field)]
     made_from = staleness.digests(scope.dataset, parts)  # first, so that an edit made meanwhile is noticed
     after = find_outcomes(scope, question)
-    before, notes = baseline_errors(scope, baseline, after)
-    is_shared = before.notna().to_numpy()
-    subjects, errors = after.subjects.subset(is_shared), (before[is_shared].to_numpy(bool), after.errors[is_shared])
+    both = Baseline.of(baseline, after)
+    subjects = after.subjects.subset(both.is_shared)
+    missed_before = both.errors[both.is_shared]
+    missed_after = after.errors[both.is_shared]
     measuring.check_measurements_free(scope, gt_field)
     people = Population.of(subjects, question.person_labels, progress)
     table = people.searched(as_names(exclude) or [])
     limits: dict[str, Any] = {"depth": depth, "min_size": min_size, "alpha": alpha}
-    changes = find_changes(table, *errors, groups_of(subjects, group_by), cuts=cuts_for(table), **limits)
+    clustering = cluster(subjects, group_by)
+    hints: dict[str, Any] = {"adjust_for": people.usual_covariates(table), "cuts": cuts_for(table)}
+    changes = find_changes(
+        table, missed_before, missed_after, clustering.clusters, symptoms=SYMPTOMS, **hints, **limits
+    )
+    quality = assurance.tag_quality(subjects, people.columns, clustering.clusters)
+    has_tags = any(name in table for name in people.columns.tagged)
+    notes = [*after.notes, *both.before.notes, *people.notes, *clustering.notes]
     settings = asdict(question) | limits | {"group_by": group_by, "exclude": as_names(exclude)}
     settings |= {"baseline_field": baseline_field, "baseline_confidence": baseline.confidence}
     results = asdict(changes) | {
         "format_version": FORMAT_VERSION,
         "settings": settings,
         "columns": {name: asdict(people.columns.stored[name]) for name in table},
-        "notes": list(dict.fromkeys([*after.notes, *notes, *people.notes])),
+        "notes": list(dict.fromkeys([*notes, *too_few_videos(table, clustering.videos)])),
+        "false_positives": asdict(both.false_positives(both.images)),
+        "power": asdict(assurance.power(changes, has_tags, quality, min_size)),
     }
     people.store_measurements()
-    outcomes = [OUTCOMES[code] for code in (2 * errors[0] + errors[1]).tolist()]
+    outcomes = [OUTCOMES[code] for code in (2 * missed_before + missed_after).tolist()]
     key = store_outcomes(
         subjects,
         STEP,
@@ -86,15 +99,6 @@ def compare_detectors(
         lambda _: results | staleness.record(scope.dataset, gt_field, made_from),
     )
     return load_comparison(samples, key)
-
-
-def baseline_errors(scope: Scope, baseline: Question, after: Outcomes) -> tuple[pd.Series, list[str]]:
-    """Whether the baseline missed each of ``after``'s people, NaN where it has not seen them, and its notes."""
-    before = find_outcomes(scope, baseline)
-    errors = pd.Series(before.errors, before.subjects.table.index, float).reindex(after.subjects.table.index)
-    if errors.isna().all():
-        raise PearlOpsError(f"No image has predictions in {baseline.pred_field!r} too; run both on the same images.")
-    return errors, before.notes
 
 
 def load_comparison(samples: SampleCollection, key: str | None = None) -> Comparison:
@@ -116,5 +120,10 @@ def load_comparison(samples: SampleCollection, key: str | None = None) -> Compar
             _viewer=lambda item, outcomes: slice_view(dataset, field, key, columns, item.terms, outcomes),
         )
 
-    worse, better = (list(map(attach, content[side])) for side in ("worse", "better"))
-    return Comparison(key, attach(content["overall"]), worse, better, content["settings"], notes)
+    worse, better, suspected = (list(map(attach, content.get(side, []))) for side in ("worse", "better", "suspected"))
+    false_positives = power = None
+    if counted := content.get("false_positives"):
+        false_positives = FalsePositives(**counted | {"interval": tuple(counted["interval"])})
+        power = Power(**content["power"])
+    overall = attach(content["overall"])
+    return Comparison(key, overall, worse, better, content["settings"], notes, suspected, false_positives, power)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import pairwise, product
+from itertools import product
 
 import fiftyone as fo
 import numpy as np
@@ -14,12 +14,14 @@ from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.data import Report
 from pearl_ops.report.wording import ERROR_WORDS, describe, describe_interval
-from pearl_ops.slices.conditions import Condition, encode_column, is_continuous, rows_meeting
+from pearl_ops.slices.bins import bins_of
+from pearl_ops.slices.conditions import Condition, rows_meeting
+from pearl_ops.slices.intervals import rate_interval
 from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
-from pearl_ops.slices.statistics import error_correlation, rate_interval
-from pearl_ops.workflows.columns import Columns, read_columns
+from pearl_ops.workflows.clustering import cluster
+from pearl_ops.workflows.columns import read_columns
 from pearl_ops.workflows.outcomes import Question, find_outcomes
-from pearl_ops.workflows.population import cuts_for, groups_of
+from pearl_ops.workflows.population import cuts_for
 from pearl_ops.workflows.reports import load_report, report_people, report_view
 
 EXPLORATORY = (
@@ -100,35 +102,16 @@ def explore(
     by = list(dict.fromkeys(column_named(name, table) for name in as_names(by) or []))
     if len(by) > 2:
         raise PearlOpsError(f"{len(by)} dimensions were given; explore one or two, and fix the others with where.")
-    groups = pd.factorize(groups_of(subjects, report.settings["group_by"]))[0]
-    correlation, kept = error_correlation(errors, groups), rows_meeting(table, terms)
+    clusters = cluster(subjects, report.settings["group_by"]).clusters
+    kept = rows_meeting(table, terms)
 
     def cell(*bins: tuple[str, tuple[Condition, ...], np.ndarray]) -> Cell:
         rows = np.logical_and.reduce([kept, *(own for _, _, own in bins)])
-        interval = rate_interval(errors[rows], groups[rows], correlation) if rows.any() else (0.0, 1.0)
+        interval = rate_interval(errors[rows], clusters.subset(rows)) if rows.any() else (0.0, 1.0)
         own_terms = terms + tuple(term for _, conditions, _ in bins for term in conditions)
         return Cell(tuple(label for label, _, _ in bins), own_terms, int(rows.sum()), int(errors[rows].sum()), interval)
 
-    axes = [[(label, own, rows_meeting(table, own)) for label, own in _bins(columns, name).items()] for name in by]
+    binned = [bins_of(name, table[name], cuts_for(table).get(name)) for name in by]
+    axes = [[(label, own, rows_meeting(table, own)) for label, own in bins.items()] for bins in binned]
     cells = [cell(*bins) for bins in product(*axes)] if by else []
     return Exploration(dataset, report, describe(terms, columns.tagged, report.words.noun), by, cell(), cells)
-
-
-def _bins(columns: Columns, name: str) -> dict[str, tuple[Condition, ...]]:
-    values, cuts = columns.table[name], cuts_for(columns.table).get(name)
-    if cuts is None and not is_continuous(values):
-        known = values.dropna().unique().tolist()
-        known += [False] * (columns.stored[name].member is not None)
-        return {
-            str(value): (Condition(name, "==", value),)
-            for value in sorted(known, key=str if values.dtype != float else None)
-        }
-    edges = sorted({condition.value for condition in encode_column(name, values, 1, cuts).conditions})
-    if not edges:
-        return {"all": ()}
-    between = {
-        f"{low:g} to {high:g}": (Condition(name, ">=", low), Condition(name, "<", high))
-        for low, high in pairwise(edges)
-    }
-    first, last = Condition(name, "<", edges[0]), Condition(name, ">=", edges[-1])
-    return {f"under {edges[0]:g}": (first,), **between, f"{edges[-1]:g} or more": (last,)}

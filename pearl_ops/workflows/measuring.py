@@ -10,6 +10,8 @@ import pandas as pd
 from pearl_ops.defaults import MEASURED_PREFIX
 from pearl_ops.matching.boxes import crowding
 from pearl_ops.matching.roles import Role
+from pearl_ops.progress import Progress
+from pearl_ops.vision.light import measure_light
 from pearl_ops.vision.properties import PIXEL_PROPERTIES
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import XYWH, in_pixels, read_boxes
@@ -26,6 +28,7 @@ PROPERTIES = {
     "position_x": "The box's centre, from 0 (left) to 1 (right)",
     "position_y": "The box's centre, from 0 (top) to 1 (bottom)",
     "crowding": "The share of the box that other people's boxes cover",
+    "light": "The median luma around the box, from 0 to 1",
     "brightness": "The crop's mean luma, from 0 to 1",
     "contrast": "The standard deviation of the crop's luma",
     "blur": "From 0 (sharp) to 1 (no detail)",
@@ -55,11 +58,20 @@ def measure_geometry(
 
 
 def pixel_properties(subjects: Subjects, values: np.ndarray) -> pd.DataFrame:
+    return _or_stored(subjects, pd.DataFrame(values, subjects.table.index, list(PIXEL_PROPERTIES)))
+
+
+def light_around(subjects: Subjects, progress: Progress) -> pd.DataFrame:
+    light = measure_light(subjects.sources(), progress)
+    return _or_stored(subjects, pd.DataFrame({"light": light}, subjects.table.index))
+
+
+def _or_stored(subjects: Subjects, table: pd.DataFrame) -> pd.DataFrame:
     """A crop that cannot be made now keeps its stored values, which earlier reports' slices select by."""
-    is_unread = np.isnan(values).all(axis=1)
+    is_unread = table.isna().all(axis=1).to_numpy()
     if is_unread.any() and subjects.scope.dataset.has_run(_run_key(subjects)):
-        values = np.where(is_unread[:, None], _stored(subjects, PIXEL_PROPERTIES), values)
-    return pd.DataFrame(values, subjects.table.index, list(PIXEL_PROPERTIES)).round(4)
+        table.loc[is_unread] = _stored(subjects, table)[is_unread]
+    return table.round(4)
 
 
 def _run_key(subjects: Subjects) -> str:

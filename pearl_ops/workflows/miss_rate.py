@@ -4,13 +4,13 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
 from pearl_ops.arguments import absolute, check_choice, check_fraction
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.matching.miss_rate import SUBSETS, EmptySubsetError, ImageBoxes, MissRateCurve, Subset, compute_curve
+from pearl_ops.matching.visibility import ATTRIBUTES, visible_shares
 from pearl_ops.workflows.boxes import in_pixels, read_attributes
 from pearl_ops.workflows.pairs import Pairs
 from pearl_ops.workflows.scope import Scope
@@ -25,7 +25,7 @@ def miss_rate_curve(
     iou: float = defaults.IOU,
     person_labels: Collection[str] | None = None,
 ) -> MissRateCurve:
-    """Miss rate against false positives per image. A person with no ``visibility`` counts as fully visible.
+    """Miss rate against false positives per image. Occlusion levels and flags stand in for ``visibility``.
 
     Args:
         subset: ``reasonable``, ``small``, ``heavy``, ``all``, or your own ``Subset``.
@@ -39,8 +39,7 @@ def miss_rate_curve(
     truth, predictions = (in_pixels(boxes, pairs.frames) for boxes in (pairs.truth, pairs.predictions))
     if len(unknown := pairs.frames[pairs.frames["height"].isna()]):
         raise PearlOpsError(f"The size of {unknown['path'].iloc[0]} is unknown; restore that image, or exclude it.")
-    stated = read_attributes(scope.frames, gt_field, ["visibility"])["visibility"].loc[pairs.truth.index]
-    visibility = pd.to_numeric(stated, errors="coerce").fillna(1).round(9).to_numpy(float)
+    visibility = visible_shares(read_attributes(scope.frames, gt_field, ATTRIBUTES).loc[pairs.truth.index])
     visibility = np.where(pairs.truth["is_subject"], visibility, np.nan)  # outside every subset
     scores = pairs.predictions["confidence"].to_numpy()
     images = (

@@ -55,8 +55,17 @@ class Outcomes:
     subjects: Subjects
     errors: np.ndarray
     words: Words
-    false_positives: int = 0
+    predictions: pd.DataFrame | None = None
+    """Those that reach the confidence, each with whether it ``is_false``."""
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def false_positives(self) -> pd.Series:
+        """How many each image has, by its id."""
+        images = self.subjects.frames.index
+        if self.predictions is None:
+            return pd.Series(0, images)
+        return self.predictions.groupby("sample_id")["is_false"].sum().reindex(images, fill_value=0)
 
 
 def find_outcomes(scope: Scope, question: Question) -> Outcomes:
@@ -84,7 +93,8 @@ def find_outcomes(scope: Scope, question: Question) -> Outcomes:
     if not (counted := counted & ~is_outside).any():
         raise PearlOpsError("Every person's box is empty or outside its image; give boxes as fractions of the image.")
     subjects = Subjects(scope, name, pairs.frames, boxes[counted])
-    return Outcomes(subjects, errors[counted], ERROR_WORDS[question.error], int(is_false.sum()), notes)
+    predictions = pairs.predictions.assign(is_false=is_false)[pairs.predictions["confidence"] >= question.confidence]
+    return Outcomes(subjects, errors[counted], ERROR_WORDS[question.error], predictions, notes)
 
 
 def _match(pairs: Pairs, question: Question) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -9,13 +9,16 @@ from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.progress import Progress
 from pearl_ops.report.wording import SIDEWAYS
 from pearl_ops.vision.encoder import encode_sources
+from pearl_ops.vision.properties import PIXEL_PROPERTIES
 from pearl_ops.workflows import measuring, runs
 from pearl_ops.workflows.columns import Columns, gather_columns
 from pearl_ops.workflows.subjects import Subjects
 
 IS_SIDEWAYS = "aspect_ratio >= 1"
 # A sideways box is low however large its person, so height alone would pass those people off as small.
-COVARIATES = ("height", IS_SIDEWAYS, "visibility", "occlusion", "occluded", "brightness")
+COVARIATES = ("height", IS_SIDEWAYS, "visibility", "occlusion", "occluded", "light")
+# Dark clothes or skin make a crop dark, so these are no covariates, and are searched after all other columns.
+SYMPTOMS = PIXEL_PROPERTIES
 CUTS = {
     "height": (20, 30, 50, 75, 100, 150, 200, 300),
     "aspect_ratio": (0.25, 0.33, 0.5, 0.75, 1),
@@ -42,12 +45,13 @@ class Population:
         if encoded.failures:
             reason = next(iter(encoded.failures.values()))
             notes.append(
-                f"{len(encoded.failures):,} people could not be cropped, so their brightness, contrast and blur are "
-                f"those stored earlier, if any. For one, {reason}"
+                f"{len(encoded.failures):,} people could not be cropped, so their light, brightness, contrast and "
+                f"blur are those stored earlier, if any. For one, {reason}"
             )
         measured = measuring.pixel_properties(subjects, encoded.pixels_by_source())
         if subjects.field:
-            measured = measuring.measure_geometry(subjects, person_labels, min_confidence).join(measured)
+            geometry = measuring.measure_geometry(subjects, person_labels, min_confidence)
+            measured = geometry.join([measuring.light_around(subjects, progress), measured])
         columns = gather_columns(subjects, measured)
         return cls(subjects, measured, columns, [*notes, *columns.notes, *_tagging_notes(subjects, columns)])
 
@@ -56,6 +60,9 @@ class Population:
         require_columns(self.columns.table, exclude)
         answer = [name for name, column in self.columns.stored.items() if column.path == error]
         return self.columns.table.drop(columns=[*exclude, *answer]).dropna(axis=1, how="all")
+
+    def usual_covariates(self, table: pd.DataFrame) -> list[str]:
+        return [name for name in COVARIATES if name in table and name not in self.columns.tagged]
 
     def store_measurements(self) -> None:
         measuring.store_measurements(self.subjects, self.measured)
@@ -74,16 +81,6 @@ def with_sideways(table: pd.DataFrame) -> pd.DataFrame:
 
 def cuts_for(table: pd.DataFrame) -> dict[str, tuple[float, ...]]:
     return {name: cuts for name, cuts in CUTS.items() if name in table and table[name].dtype == float}
-
-
-def groups_of(subjects: Subjects, group_by: str | None) -> pd.Series:
-    if group_by is None:
-        return subjects.groups()
-    is_on_samples = subjects.scope.frames.has_field(group_by)
-    values = subjects.sample_values(group_by) if is_on_samples else subjects.values(group_by)
-    if values.isna().all():
-        raise PearlOpsError(f"No person or image has an attribute {group_by!r} to group by; check its name.")
-    return values.map(str).where(values.notna(), subjects.table["sample_id"])
 
 
 def _tagging_notes(subjects: Subjects, columns: Columns) -> list[str]:

@@ -3,22 +3,25 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+import fiftyone as fo
 import numpy as np
+import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.data import Report, ReportSlice
 from pearl_ops.report.wording import describe
-from pearl_ops.slices.baseline import design_matrix, expected_rates
-from pearl_ops.slices.conditions import Condition, rows_meeting
-from pearl_ops.slices.inputs import as_groups
+from pearl_ops.slices.baseline import design_matrix
+from pearl_ops.slices.conditions import Condition, encode_column, rows_meeting
+from pearl_ops.slices.leads import Lead, assess_lead, count_rivals
 from pearl_ops.slices.parsing import SliceLike, parse_slice
 from pearl_ops.slices.review import plan_review
 from pearl_ops.workflows import reports, runs
+from pearl_ops.workflows.clustering import cluster
 from pearl_ops.workflows.columns import Columns, read_columns
 from pearl_ops.workflows.fields import attribute_path, check_free
-from pearl_ops.workflows.population import groups_of, with_sideways
+from pearl_ops.workflows.population import cuts_for, with_sideways
 from pearl_ops.workflows.reports import REVIEW_STEP
 from pearl_ops.workflows.review import UNSURE, Asked, Item, Review, check_answer
 from pearl_ops.workflows.subjects import Subjects
@@ -59,32 +62,63 @@ def review(
     if not tagged or any(term.value is False for term in tagged):
         raise PearlOpsError("This slice asks for no person's tag, so there is nothing to review; choose one that does.")
     run = reports.review_key(dataset, report.key, runs.load_results(dataset, report.key) or {}, terms)
-    if dataset.has_run(run) and runs.load_results(dataset, run):
+    begun = runs.load_results(dataset, run) if dataset.has_run(run) else None
+    if begun and "lead" in begun:
         return Review.load(report, dataset, run)
+    lead, expected = _assess(report, subjects, table, errors, terms)
+    if begun:
+        return _migrate(report, dataset, run, begun | {"lead": asdict(lead)})
 
     asked, tags = _questions(subjects, columns, tagged)
     paths = [attribute_path(item.field, defaults.REVIEW_PREFIX + item.name) for item in asked]
     check_free(subjects.scope.frames, REVIEW_STEP, paths, "rename it, since reviews are stored under that name")
-    covariates = with_sideways(table).filter(report.settings["adjust_for"])
-    expected = expected_rates(design_matrix(covariates), errors, np.ones(len(errors)))
-    groups = as_groups(groups_of(subjects, report.settings["group_by"]).to_frame())
     # Conditions that no model predicted are exact, so only those who meet them can be in the slice.
     if not (rows := rows_meeting(table, [term for term in terms if term not in tagged])).any():
         raise PearlOpsError("Nobody meets this slice's other conditions; widen it.")
     meets = np.column_stack([term.holds(table[term.column]) for term in tagged])
-    plan = plan_review(meets[rows], errors[rows], expected[rows], groups[rows], seed=0)
+    plan = plan_review(meets[rows], errors[rows], expected[rows], seed=0)
     queued = replace(subjects, table=subjects.table[rows].iloc[plan.rows])
     queue = [
         Item(item_id, sample_id, path, list(box), {item.name: _shown(item, tags[item.name][item_id]) for item in asked})
         for item_id, sample_id, (path, box) in zip(queued.table.index, queued.sample_ids, queued.sources(), strict=True)
     ]
-    stored = {"asked": list(map(asdict, asked)), "queue": list(map(asdict, queue)), "plan": asdict(plan)}
-    description = describe(terms, columns.tagged, report.words.noun)
+    stored: dict[str, Any] = {
+        "asked": list(map(asdict, asked)),
+        "queue": list(map(asdict, queue)),
+        "plan": asdict(plan),
+    }
+    stored |= {
+        "lead": asdict(lead),
+        "budget": budget,
+        "description": describe(terms, columns.tagged, report.words.noun),
+    }
     # The run owns no fields: reviewed values are the user's work, and outlive it.
-    runs.save_run(
-        dataset, run, REVIEW_STEP, [], {"result": None}, stored | {"description": description, "budget": budget}
-    )
+    runs.save_run(dataset, run, REVIEW_STEP, [], {"result": None}, stored)
     return Review.load(report, dataset, run)
+
+
+def _assess(
+    report: Report, subjects: Subjects, table: pd.DataFrame, errors: np.ndarray, terms: tuple[Condition, ...]
+) -> tuple[Lead, np.ndarray]:
+    """Nobody can tell how a typed slice was chosen, so it is taken for the worst of all that the columns offer."""
+    cuts = cuts_for(table)
+    columns = [encode_column(name, values, 1, cuts.get(name)) for name, values in table.items()]
+    design = design_matrix(with_sideways(table).filter(report.settings["adjust_for"]))
+    clusters = cluster(subjects, report.settings["group_by"]).clusters
+    lead, expected = assess_lead(
+        rows_meeting(table, terms), errors, design, clusters, count_rivals(columns, len(terms))
+    )
+    reported = [item.p_adjusted for item in report.slices if set(item.terms) == set(terms)]
+    return replace(lead, p_adjusted=min([lead.p_adjusted, *reported])), expected
+
+
+def _migrate(report: Report, dataset: fo.Dataset, run: str, stored: dict[str, Any]) -> Review:
+    """A review that was stored without its lead keeps its queue and answers, and is judged anew."""
+    runs.save_run(dataset, run, REVIEW_STEP, [], {"result": None}, stored)
+    migrated = Review.load(report, dataset, run)
+    if (result := migrated.result()).reviewed:
+        runs.update_settings(dataset, run, result=asdict(result))
+    return migrated
 
 
 def is_reviewable(report: Report, item: ReportSlice) -> bool:

@@ -13,6 +13,7 @@ from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import CropSource, Encoded
 from pearl_ops.workflows.boxes import crop_sources, read_attributes, read_frames, read_truth
 from pearl_ops.workflows.fields import value_path
+from pearl_ops.workflows.footage import video_field
 from pearl_ops.workflows.scope import Scope
 
 
@@ -78,7 +79,7 @@ class Subjects:
 
     def tracks(self) -> pd.Series:
         """The track or identity of each, where it has one."""
-        names = "identity", "track_id", "index"  # FiftyOne's own name for a track is index
+        names = "identity", "track_id", "track", "instance._id", "index"  # the last two are FiftyOne's own
         tracks = pd.Series([None] * len(self.table), self.table.index, dtype=object)
         for name, values in self.attributes(names).items():
             if (known := tracks.isna() & values.notna() & ~values.isin([-1, "-1"])).any():
@@ -87,7 +88,8 @@ class Subjects:
         return tracks
 
     def _videos(self) -> pd.Series:
-        return self.sample_values("video").map(lambda value: "" if value is None else f"video {value}").astype(object)
+        names = self.sample_values(video_field(self.scope.frames) or "video")
+        return names.map(lambda value: "" if value is None else f"video {value}").astype(object)
 
 
 def default_field(scope: Scope, field: str | None) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, replace
+from typing import Any
 
 from fiftyone.core.collections import SampleCollection
 
@@ -14,6 +15,8 @@ from pearl_ops.slices.conditions import rows_meeting
 from pearl_ops.slices.results import Findings
 from pearl_ops.slices.search import find_slices
 from pearl_ops.workflows import assurance, measuring, population, reports, staleness
+from pearl_ops.workflows.breakdown import break_down, too_few_videos
+from pearl_ops.workflows.clustering import cluster
 from pearl_ops.workflows.columns import Columns
 from pearl_ops.workflows.coverage import count_coverage
 from pearl_ops.workflows.fields import attribute_path
@@ -50,7 +53,7 @@ def find_weaknesses(
         error: ``missed``, ``false_positive``, ``localization``, or a box attribute or sample field of your own.
         error_below, error_above: which of its numbers are errors. For ``localization``, an IoU under .75.
         exclude: columns to leave out of the search.
-        adjust_for: the covariates, in place of height, occlusion and brightness.
+        adjust_for: the covariates, in place of height, occlusion and the light around the person.
         group_by: a box or sample attribute whose people are not independent, in place of tracks, videos or images.
         depth, min_size, alpha: as in ``find_slices``.
         key: the report's name. By default it replaces only a report on the same people with the same settings.
@@ -73,34 +76,38 @@ def find_weaknesses(
     stored = {name: columns.stored[name] for name in table}
     if adjust_for is None:
         table = population.with_sideways(table)
-        covariates = [name for name in population.COVARIATES if name in table and name not in columns.tagged]
+        covariates = people.usual_covariates(table)
     else:
         population.require_columns(columns.table, adjust_for)
         covariates = [name for name in adjust_for if name in table]
-    groups, limits = population.groups_of(subjects, group_by), {"depth": depth, "min_size": min_size, "alpha": alpha}
-    found = find_slices(table, outcomes.errors, groups, covariates, cuts=population.cuts_for(table), **limits)  # type: ignore[arg-type]
+    clustering = cluster(subjects, group_by)
+    limits: dict[str, Any] = {"depth": depth, "min_size": min_size, "alpha": alpha}
+    hints: dict[str, Any] = {"cuts": population.cuts_for(table), "symptoms": population.SYMPTOMS}
+    found = find_slices(table, outcomes.errors, clustering.clusters, covariates, **limits, **hints)
 
     settings = asdict(question) | limits | {"group_by": group_by, "exclude": exclude, "adjust_for": adjust_for}
     settings |= {"field": subjects.field, "criterion": question.criterion}
-    quality = assurance.tag_quality(subjects, columns, groups.tolist())
+    quality = assurance.tag_quality(subjects, columns, clustering.clusters)
+    slices = _report_slices(found, columns, outcomes)
     report = Report(
         dataset=scope.dataset.name,
         key="",
-        slices=_report_slices(found, columns, outcomes),
+        slices=slices,
         people=found.size,
         misses=found.misses,
         interval=found.interval,
         images=len(subjects.frames),
-        false_positives=outcomes.false_positives,
+        false_positives=int(outcomes.false_positives.sum()),
         slices_tested=found.slices_tested,
         settings=settings | {"adjust_for": covariates, "clusters": found.clusters},
         columns=stored,
-        notes=[*outcomes.notes, *people.notes],
+        notes=[*outcomes.notes, *people.notes, *clustering.notes, *too_few_videos(table, clustering.videos)],
         provenance=assurance.provenance(subjects, pred_field),
         words=words,
         power=assurance.power(found, any(column.is_tag for column in stored.values()), quality, min_size),
         coverage=count_coverage(subjects, replace(columns, table=columns.table[list(stored)]), min_size),
         tag_quality=quality,
+        breakdown=break_down(columns.table, outcomes.errors, clustering.videos, slices),
     )
     own = [
         attribute_path(subjects.field if column.level == "box" else None, column.path)

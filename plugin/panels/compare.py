@@ -38,7 +38,8 @@ class Compare(foo.Panel):
         bars = widgets.interval_bars([item.difference for item in slices], [item.interval for item in slices], labels)
         colors = [widgets.ORANGE if item.difference > 0 else widgets.BLUE for item in slices]
         ctx.panel.data.changes = [bars | {"marker": {"color": colors}, "hoverinfo": "x"}]
-        state.headline, state.lines = comparison.headline, [*map(str, slices[1:]), *comparison.notes]
+        state.headline = comparison.headline
+        state.lines = [*comparison.findings, comparison.sensitivity, *comparison.notes]
         state.bars = len(slices)
 
     def on_change_dataset(self, ctx: Any) -> None:
@@ -60,4 +61,4 @@ class Compare(foo.Panel):
 
 
 def _slices(comparison: Comparison) -> list[ChangedSlice]:
-    return [comparison.overall, *comparison.worse, *comparison.better]
+    return [comparison.overall, *comparison.worse, *comparison.suspected, *comparison.better]

@@ -1,4 +1,4 @@
-"""A queue of crops with their tags. The reviewer corrects the wrong ones, and goes on to the next page."""
+"""A queue of crops, without their tags. The reviewer answers for each, and goes on to the next page."""
 
 from typing import Any
 
@@ -6,13 +6,12 @@ import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.assurance import describe_review
 from pearl_ops.report.page import data_uri
 from pearl_ops.slices.review import ReviewResult
 from pearl_ops.vision.encoder import load_crops
-from pearl_ops.workflows.review import Item, Review
+from pearl_ops.workflows.review import CANNOT_TELL, NONE_OF_THESE, UNSURE, Item, Review
 from pearl_ops.workflows.review_queue import is_reviewable
 
 from ..operators.base import reopen_panel
@@ -22,7 +21,7 @@ from . import widgets
 EMPTY = """#### Nothing to review
 
 A review corrects a weak slice's rate for the errors of its tags. Tag the people, then find weak slices."""
-HINT = "Correct the wrong values, and choose “not observable” where you cannot tell. The next page saves them."
+HINT = f"Answer for each person, with “{CANNOT_TELL}” where you cannot. Those that you leave open come again."
 CARD_PX, CROP_PX = 132, 170
 CARDS = {"display": "grid", "gridTemplateColumns": f"repeat(auto-fill, {CARD_PX}px)", "gap": "12px"}
 
@@ -61,11 +60,15 @@ class ReviewPanel(foo.Panel):
             _turn_page(ctx, review, review.result())
 
     def on_next(self, ctx: Any) -> None:
-        review, cards = _review(ctx), ctx.panel.state.cards
-        answers = {
-            item_id: {asked.name: cards[f"card_{item_id}"][asked.name] for asked in review.asked}
-            for item_id in ctx.panel.state.ids
-        }
+        review = _review(ctx)
+        answers = {}
+        for item_id in ctx.panel.state.ids:
+            card = (ctx.panel.state.cards or {}).get(f"card_{item_id}") or {}
+            if all(card.get(asked.name) for asked in review.asked):
+                answers[item_id] = {asked.name: card[asked.name] for asked in review.asked}
+        if not answers:
+            ctx.ops.notify("Nothing was saved: nobody on this page has all their answers yet.", "warning")
+            return
         try:
             result = review.answer(answers)
         except PearlOpsError as error:
@@ -106,7 +109,13 @@ def _turn_page(ctx: Any, review: Review, result: ReviewResult) -> None:
     state, page = ctx.panel.state, review.page()
     state.review, state.ids = review.key, [item.id for item in page]
     state.status = describe_review(result, review.report.words)
-    state.cards = {f"card_{item.id}": item.tags for item in page}
+    state.cards = {f"card_{item.id}": {name: _shown(value) for name, value in item.given.items()} for item in page}
+
+
+def _shown(answer: str | list[str]) -> str | list[str]:
+    if isinstance(answer, list):
+        return [str(_shown(value)) for value in answer] or [NONE_OF_THESE]
+    return CANNOT_TELL if answer == UNSURE else answer
 
 
 def _card(cards: types.Object, review: Review, item: Item) -> None:
@@ -123,7 +132,7 @@ def _card(cards: types.Object, review: Review, item: Item) -> None:
             )
             card.str(f"_crop{position}", default=data_uri(crop, (2 * CARD_PX, 2 * CROP_PX)), view=view)
     for asked in review.asked:
-        values = [*asked.values, NOT_OBSERVABLE, NOT_APPLICABLE]
+        values = asked.choices
         choices = [types.Choice(value, label=value) for value in values]
         view = types.DropdownView(choices=choices, multiple=asked.multi_label, label=asked.name.replace("_", " "))
         card.define_property(

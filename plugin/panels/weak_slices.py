@@ -94,7 +94,7 @@ class WeakSlices(foo.Panel):
         if report.slices:
             positions, height = _positions(report)
             widgets.plot(panel, "bars", height + 55, _layout(report, positions, height), self.on_bar)
-        notes = [LEGEND] * bool(report.slices) + [report.sensitivity, *report.caveats]
+        notes = [LEGEND] * bool(report.slices) + [*report.descriptive, report.sensitivity, *report.caveats]
         panel.md("\n\n".join(map(markdown, notes)), name="notes")
         return widgets.finish(panel)
 

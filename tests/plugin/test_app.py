@@ -120,9 +120,10 @@ def test_a_review_is_completed(app, tmp_path):
     for start in range(0, 60, 20):
         expect(page.get_by_text(f"Corrected by {start} reviews" if start else "Nobody is reviewed")).to_be_visible()
         for position, item in enumerate(queue[start : start + 20]):
-            if item.tags["shirt"] != shirts[item.id]:
-                page.get_by_role("combobox").filter(has_text=re.compile("^(red|blue)$")).nth(position).click()
-                page.get_by_role("option", name=shirts[item.id]).click()
+            answer = page.get_by_role("combobox").nth(position + 1)
+            expect(answer).not_to_have_text(re.compile("red|blue"))
+            answer.click()
+            page.get_by_role("option", name=shirts[item.id]).click()
         page.get_by_role("button", name="Save, and next page").click()
     expect(page.get_by_text("Confirmed: the slice is weak. Corrected by 60 reviews")).to_be_visible()
     boxes = [box for sample in dataset.select_fields("ground_truth") for box in sample.ground_truth.detections]

@@ -1,10 +1,15 @@
 """Seeded tables with a known truth, shared by the tests and the benchmark."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from pearl_ops import find_slices
+from pearl_ops.slices.clusters import Clusters
+from pearl_ops.slices.conditions import encode_column
+from pearl_ops.slices.leads import assess_lead, count_rivals
 from pearl_ops.slices.review import estimate, plan_review
 
 CARDINALITIES = [2, 3, 2, 11, 11, 2, 2, 2, 2, 4, 5, 3]
@@ -93,7 +98,47 @@ def two_detectors(seed, regression=0.0, is_video=False):
     return {"table": named(codes).iloc[groups], "before": before, "after": after, "groups": groups}
 
 
+def one_worse_and_one_better(seed, count=600):
+    """The people with a3 = v0 go from 34% missed to 70%, while those with a4 = v0 get better."""
+    rng = np.random.default_rng(seed)
+    codes = attributes(rng, count)
+    is_worse, is_better = np.arange(count) < 47, (codes["a4"] == 0).to_numpy()
+    codes["a3"] = np.where(is_worse, 0, rng.integers(1, 11, count))
+    luck = rng.random(count)
+    before = luck < np.select([is_worse, is_better], [0.34, 0.6], 0.2)
+    luck = np.where(rng.random(count) < 0.2, rng.random(count), luck)
+    after = luck < np.select([is_worse, is_better], [0.7, 0.1], 0.2)
+    return {"table": named(codes), "before": before, "after": after}
+
+
 REVIEWED = {1: {"a3": 0}, 2: {"a9": 0, "a10": 0}, 3: {"a0": 0, "a1": 0, "a11": 0}}
+
+
+def meets(table, terms):
+    return (table[list(terms)] == list(terms.values())).to_numpy()
+
+
+def review_of(tags, truth, terms, errors, groups, seed, reviews=200):
+    """The result of reviewing the slice ``terms`` of ``tags``, with answers from ``truth``."""
+    columns = [encode_column(name, values, 1) for name, values in tags.items()]
+    clusters, no_covariates = Clusters.of(pd.DataFrame(groups)), np.empty((len(errors), 0))
+    rows = meets(tags, terms).all(axis=1)
+    lead, expected = assess_lead(rows, errors, no_covariates, clusters, count_rivals(columns, len(terms)))
+    plan = plan_review(meets(tags, terms), errors, expected, seed)
+    return estimate(plan, lead, meets(truth, terms).all(axis=1)[plan.rows[:reviews]].astype(float), 200)
+
+
+def picked_from_noise(seed, count=2000):
+    """The review of the worst of all slices of two conditions, where there is no weakness and the tags are right."""
+    rng = np.random.default_rng(seed)
+    codes, errors = attributes(rng, count), rng.random(count) < 0.2
+    excess = pd.Series(errors - errors.mean())
+    worst = []
+    for pair in combinations(codes, 2):
+        cells = excess.groupby([codes[name] for name in pair]).agg(["sum", "size"]).query("size >= 30")
+        if len(z := cells["sum"] / np.sqrt(cells["size"])):
+            worst.append((z.max(), dict(zip(pair, z.idxmax(), strict=True))))
+    return review_of(codes, codes, max(worst, key=lambda item: item[0])[1], errors, np.arange(count), seed)
 
 
 def reviewed(seed, noise, conditions, *, weakness=0.3, is_selected=False, is_video=False, reviews=200):
@@ -105,9 +150,6 @@ def reviewed(seed, noise, conditions, *, weakness=0.3, is_selected=False, is_vid
     groups = np.repeat(np.arange(count), rng.integers(1, 20, count) if is_video else 1)
     codes, is_hard = attributes(rng, count).iloc[groups], (rng.random(count) < 0.25)[groups]
 
-    def meets(table, terms):
-        return (table[list(terms)] == list(terms.values())).to_numpy()
-
     planted_terms = terms
     errors = rng.random(count)[groups] < np.where(is_hard, 0.25, 0.05) + weakness * meets(codes, terms).all(axis=1)
     tags = mistagged(rng, codes, np.where(is_hard, 0.55, 0.88) if noise == "B" else 0.8)
@@ -118,8 +160,7 @@ def reviewed(seed, noise, conditions, *, weakness=0.3, is_selected=False, is_vid
         if not (found := find_slices(named(tags), errors, groups).slices):
             return None
         terms = {name: int(value[1:]) for name, value in found[0].conditions.items()}
-    plan = plan_review(meets(tags, terms), errors, np.full(len(errors), errors.mean()), groups, seed)
-    result = estimate(plan, meets(codes, terms).all(axis=1)[plan.rows[:reviews]].astype(float), 200)
+    result = review_of(tags, codes, terms, errors, groups, seed, reviews)
     sizes = dict(zip(codes, CARDINALITIES, strict=True))
     overlap = np.prod(
         [terms[name] == value if name in terms else 1 / sizes[name] for name, value in planted_terms.items()]

@@ -7,9 +7,8 @@ from scipy.stats import binomtest
 
 from pearl_ops import PearlOpsError, find_changes, find_slices
 from pearl_ops.slices.conditions import rows_meeting
-from pearl_ops.slices.paired import measure_change
 from pearl_ops.slices.parsing import as_text, parse_slice
-from pearl_ops.slices.power import smallest_weakness
+from pearl_ops.slices.power import smallest_rise, smallest_weakness
 from tests.slices import simulations
 
 TABLE = pd.DataFrame(
@@ -44,7 +43,7 @@ def test_any_text_is_a_slice_or_a_message(text):
 @given(worse=st.integers(1, 40), better=st.integers(0, 40))
 def test_the_paired_p_is_mcnemars_exact_one(worse, better):
     before, after = np.repeat([[0, 1, 0], [1, 0, 0]], [worse, better, 50], axis=1).astype(bool)
-    change = measure_change(before, after, np.arange(len(before)), np.ones(len(before), bool))
+    change = find_changes(pd.DataFrame({"same": [0] * len(before)}), before, after).overall
     assert change.p_adjusted == pytest.approx(binomtest(worse, worse + better).pvalue)
 
 
@@ -65,3 +64,38 @@ def test_the_stated_power_matches_the_planted_simulation():
     found = find_slices(**simulations.planted(0))
     assert smallest_weakness(found, 2, 0.05, 0.7, 30) == pytest.approx(0.4, abs=0.04)
     assert smallest_weakness(found, 2, 0.001, 0.7, 30) is None
+
+
+def test_a_small_regression_is_found_beside_a_larger_gain():
+    runs = [find_changes(**simulations.one_worse_and_one_better(seed), depth=2) for seed in range(20)]
+    worse = [any("a3" in item.conditions for item in run.worse) for run in runs]
+    suspected = [any("a3" in item.conditions for item in run.suspected) for run in runs]
+    assert sum(worse) >= 16
+    assert all(np.logical_xor(worse, suspected))
+
+
+def test_an_old_weakness_is_no_suspected_regression():
+    data = simulations.planted(0, accuracy=1)
+    found = find_changes(data["table"], data["errors"], data["errors"])
+    assert (found.worse, found.suspected, found.better) == ([], [], [])
+
+
+def test_the_stated_power_of_a_comparison_matches_a_simulation():
+    def compare(seed, rise):
+        rng = np.random.default_rng(seed)
+        table = simulations.named(simulations.attributes(rng, 2000))
+        luck = rng.random(2000)
+        after = ((luck > 0.05) & (luck < 0.15 + rise * (table["a10"] == "v0"))).to_numpy()
+        return find_changes(table, luck < 0.1, after, depth=1)
+
+    rise = smallest_rise(compare(0, 0), 1, 0.2, 1, 30)
+    assert 0.65 <= np.mean([bool(compare(seed, rise).worse) for seed in range(40)]) <= 0.95
+    assert np.mean([bool(compare(seed, rise / 2).worse) for seed in range(40)]) < 0.5
+
+
+def test_a_review_does_not_confirm_the_worst_slice_of_noise():
+    assert sum(simulations.picked_from_noise(seed).verdict == "confirmed" for seed in range(20)) <= 1
+
+
+def test_a_review_confirms_a_real_weakness():
+    assert sum(simulations.reviewed(seed, "A", 2)[0].verdict == "confirmed" for seed in range(20)) >= 16

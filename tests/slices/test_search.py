@@ -9,9 +9,10 @@ from scipy.stats import binom, binomtest
 
 from pearl_ops import PearlOpsError, find_slices
 from pearl_ops.slices.conditions import encode_column
+from pearl_ops.slices.contrasts import ClusterTest
 from pearl_ops.slices.scan import rows_of, scan
-from pearl_ops.slices.selection import Round
-from pearl_ops.slices.statistics import cluster_correlation, log_binomial_tail, wilson_interval
+from pearl_ops.slices.statistics import log_binomial_tail, wilson_interval
+from pearl_ops.slices.weakness import WeaknessRound
 from tests.slices import simulations
 
 RUNS = 40
@@ -87,7 +88,7 @@ def test_the_scan_equals_brute_force(seed):
     columns = [encode_column(name, values, 10) for name, values in table.items()]
     found = scan(
         columns,
-        Round(columns, errors, np.full(200, 0.3), np.arange(200), 0),
+        WeaknessRound(columns, ClusterTest([]), errors, np.full(200, 0.3)),
         depth=2,
         min_size=10,
         level=0.5,
@@ -114,7 +115,26 @@ def test_tails_stay_in_order_beyond_the_smallest_float():
     assert (np.diff(log_binomial_tail(np.arange(1100, 9000, 10.0), np.array(10_000.0), np.array(0.1))) < 0).all()
 
 
-def test_cluster_correlation_by_hand():
-    groups = np.array([0, 0, 1, 1, 2])
-    assert cluster_correlation(np.array([1.0, 1, -1, -1, 5]), groups) == 1
-    assert cluster_correlation(np.array([1.0, 1, -1, 0, 5]), groups) == pytest.approx(2 / 3)
+def test_a_trend_is_reported_once_and_no_miss_is_extra_twice():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"crowding": rng.random(20_000), "hat": rng.choice(["yes", "no"], 20_000)})
+    covariates = pd.DataFrame({"visibility": 1 - table["crowding"] + rng.normal(0, 0.3, 20_000)})
+    covariates["occluded"] = table["crowding"] + rng.normal(0, 0.3, 20_000) > 0.7
+    errors = rng.random(20_000) < 0.9 * table["crowding"] ** 3
+    found = find_slices(table, errors, adjust_for=covariates)
+    every = found.covariate_slices + found.slices
+    assert [list(item.conditions) for item in every] == [["visibility"], ["occluded"], ["crowding"]]
+    assert every[0].extra_misses == pytest.approx(every[0].misses - every[0].size * every[0].expected_rate)
+    assert all(item.extra_misses > 0 for item in every) and every[2].shared > 0
+    assert sum(item.extra_misses for item in every) <= errors.sum()
+
+
+def test_a_symptom_does_not_take_the_place_of_its_cause():
+    """The tag is right 85% of the time, and the crop's brightness always."""
+    rng = np.random.default_rng(0)
+    is_dark = rng.random(3000) < 0.25
+    tags = np.where(is_dark ^ (rng.random(3000) < 0.15), "dark", "light")
+    table = pd.DataFrame({"clothes": tags, "brightness": rng.normal(np.where(is_dark, 0.2, 0.6), 0.05)})
+    errors = rng.random(3000) < np.where(is_dark, 0.4, 0.1)
+    assert list(find_slices(table, errors).slices[0].conditions) == ["brightness"]
+    assert find_slices(table, errors, symptoms=["brightness"]).slices[0].conditions == {"clothes": "dark"}

@@ -5,7 +5,7 @@ from fiftyone import ViewField as F
 
 import pearl_ops as po
 from pearl_ops.cli import cli
-from pearl_ops.workflows import comparing
+from pearl_ops.workflows.baselines import Baseline
 from tests.helpers import make_dataset, planted_dataset, tagged_dataset, write
 
 BOXES = "ground_truth.detections"
@@ -148,12 +148,12 @@ def test_a_users_own_error_column_on_boxes_or_images():
 
 
 def test_an_edit_during_a_comparison_leaves_it_out_of_date(two_detectors, monkeypatch):
-    dataset, read = two_detectors.clone(), comparing.baseline_errors
+    dataset, read = two_detectors.clone(), Baseline.of
 
     def read_then_edit(*given):
         errors = read(*given)
         dataset.limit(1).set_field("baseline.detections.confidence", 0.1).save()
         return errors
 
-    monkeypatch.setattr(comparing, "baseline_errors", read_then_edit)
+    monkeypatch.setattr(Baseline, "of", read_then_edit)
     assert "the predictions have changed" in po.compare_detectors(dataset, "baseline").notes[0]

@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import fiftyone as fo
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import pearl_ops as po
 from pearl_ops.cli import cli
+from pearl_ops.workflows.review_files import export_page, import_answers
 from tests.helpers import tagged_dataset
 
 
@@ -62,3 +66,38 @@ def test_a_review_in_a_spreadsheet(reported, tmp_path):
     (tmp_path / "saved.csv").write_text(f"My review\r\nFile;Shirt\r\n{rows}", "utf-8-sig")
     said = CliRunner().invoke(cli, ["review", dataset.name, "--answers", tmp_path / "saved.csv"]).output
     assert "Confirmed: the slice is weak. Corrected by 200 reviews" in said
+
+
+def test_no_answer_is_taken_from_a_tag(reported, tmp_path):
+    dataset, shirts, _ = reported
+    review = po.review(dataset)
+    sheet = export_page(review, tmp_path / "out", 4)
+    header, *rows = sheet.read_text("utf-8-sig").splitlines()
+    assert all(row.endswith(".jpg,") for row in rows)
+    with pytest.raises(po.PearlOpsError, match="has no answers"):
+        import_answers(review, sheet)
+    with pytest.raises(po.PearlOpsError, match="'shirt' has no answer"):
+        review.answer({review.queue[0].id: {"shirt": None}})
+
+    sheet.write_text("\n".join([header, f"{rows[0]}Can't tell", f"{rows[1]}{shirts[review.queue[1].id]}", *rows[2:]]))
+    assert import_answers(review, sheet).reviewed == 2
+    assert review.page()[0].id == review.queue[2].id
+
+
+def test_a_reviewer_who_cannot_tell_confirms_nothing(reported):
+    dataset, shirts, _ = reported
+    result = answer(po.review(dataset), dict.fromkeys(shirts, "can't tell"), 200)
+    assert (result.reviewed, result.verdict) == (200, "undecided")
+
+
+def test_a_typed_slice_pays_for_the_others_that_could_have_been_typed():
+    """With right tags, 46% of the red shirts are missed and 30% of the blue: notable alone, but not among 600."""
+    dataset, shirts = tagged_dataset(images=100, accuracy=1, rates=(0.46, 0.3))
+    rng = np.random.default_rng(0)
+    for number in range(30):
+        dataset.set_values(f"noise{number}", rng.choice(list("abcdefghijklmnopqrst"), 100).tolist())
+    assert po.find_weaknesses(dataset).slices == []
+    review = po.review(dataset, "shirt = red", budget=400)
+    result = answer(review, shirts, 400)
+    assert result.verdict == "undecided" and result.more_needed == 0
+    assert replace(review, lead=replace(review.lead, p_adjusted=0.01)).result().verdict == "confirmed"

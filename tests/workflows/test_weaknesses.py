@@ -90,7 +90,7 @@ def test_images_that_are_out_of_reach_keep_their_measurements_and_slices(tmp_pat
     (dark,) = po.find_weaknesses(dataset, key="before").slices
     (tmp_path / "drive").rename(tmp_path / "unplugged")
     after = po.find_weaknesses(dataset, key="after")
-    assert list(dark.conditions) == ["brightness"] and after.slices[0].conditions == dark.conditions
+    assert list(dark.conditions) == ["light"] and after.slices[0].conditions == dark.conditions
     assert len(dark.view()) == len(after.slices[0].view()) == 30
     assert any("60 people could not be cropped" in note for note in after.notes)
 
