@@ -2,17 +2,20 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import yaml
 
 from pearl_ops.errors import PearlOpsError
 
 MAX_FILE_BYTES = 2_000_000_000
+# A null byte, or UTF-8's byte order mark at the start of a file that is not UTF-8 throughout.
+NOT_TEXT = re.compile("\0|^ï»¿")
+FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 def check_file(path: Path) -> Path:
@@ -24,12 +27,18 @@ def check_file(path: Path) -> Path:
 
 
 def read_text(path: Path) -> str:
-    best = charset_normalizer.from_path(
-        check_file(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if best is None:
+    """UTF-8, UTF-16 with a byte order mark, or else Windows-1252. Valid UTF-8 is never taken for anything else."""
+    import ftfy  # not at the top, so that a worker that reads no text can do without it
+
+    try:
+        text, _ = ftfy.guess_bytes(check_file(path).read_bytes())
+    except UnicodeDecodeError as error:
+        raise PearlOpsError(f"{path} is damaged at byte {error.start}; save it again as UTF-8.") from None
+    except OSError as error:
+        raise PearlOpsError(f"{path} cannot be read ({error.strerror}); check its permissions.") from error
+    if NOT_TEXT.search(text):
         raise PearlOpsError(f"{path} is not readable text; save it as UTF-8.")
-    return str(best)
+    return text.removeprefix("\ufeff")
 
 
 def read_json(path: Path) -> Any:
@@ -49,16 +58,29 @@ class _TextLoader(yaml.BaseLoader):
             if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} appears twice", problem_mark=key.start_mark)
             seen.append(key.value)
-        return super().construct_mapping(node, deep)
+        mapping = super().construct_mapping(node, deep)
+        for key, value in node.value:
+            if isinstance(value, yaml.ScalarNode) and value.style is None and value.value in ("null", "~"):
+                mapping[key.value] = ""
+        merged = mapping.pop("<<", [])
+        for base in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(base, dict):
+                raise yaml.MarkedYAMLError(problem="'<<' must refer to a mapping", problem_mark=node.start_mark)
+            mapping = base | mapping
+        return mapping
 
 
 def read_yaml(path: Path) -> Any:
+    # Text pasted from a web page or a word processor has no-break spaces, which YAML does not take for blanks.
+    text = unicodedata.normalize("NFC", read_text(path)).replace("\xa0", " ")
     try:
-        return yaml.load(read_text(path), Loader=_TextLoader)
+        return yaml.load(text, Loader=_TextLoader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
-        raise PearlOpsError(f"{place}: not valid YAML ({getattr(error, 'problem', error)}); correct it.") from None
+        problem = str(getattr(error, "problem", error))
+        remedy = "indent with spaces, not tabs" if "'\\t'" in problem else "correct it"
+        raise PearlOpsError(f"{place}: not valid YAML ({problem}); {remedy}.") from None
 
 
 @contextmanager
@@ -83,6 +105,14 @@ def check_version(found: object, supported: int, what: object) -> None:
         )
 
 
+def plain_text(text: str) -> str:
+    """One spelling for text that reads the same, whatever its blanks, the encoding of its accents or its width."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(FULL_WIDTH_TO_ASCII)
+    return " ".join(text.split())
+
+
 def snake_case(name: object) -> str:
     """A name that is safe as a field: ``"UpperBody-Color"`` and ``"upper body color"`` give ``upper_body_color``."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))).lower()
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain_text(str(name)))
+    return "_".join(re.findall(r"[^\W_]+", spaced)).lower()

@@ -10,6 +10,10 @@ import pearl_ops as po
 from pearl_ops import defaults
 from pearl_ops.cli import options as shared
 
+partial = click.option(
+    "--partial", is_flag=True, help="The detector saw only the videos and splits that its results mention."
+)
+
 
 @click.command("import")
 @click.argument("path")
@@ -17,8 +21,13 @@ from pearl_ops.cli import options as shared
 @click.option("--images", help="The folder of images, if they are not with the annotations.")
 @click.option("--mapping", help="A table that translates attribute labels to the ontology.")
 @shared.class_names
-@click.option("--class-id", type=int, help="For masks: the value that marks people.")
-@click.option("--min-pixels", default=50, help="For masks: the smallest area to keep.")
+@click.option(
+    "--class-id", type=int, multiple=True, callback=shared.or_none, help="For masks: a value of people. Repeatable."
+)
+@click.option(
+    "--ignore-id", type=int, multiple=True, callback=shared.or_none, help="For masks: a value to ignore. Repeatable."
+)
+@click.option("--min-pixels", default=50, help="For masks: smaller areas become ignore regions.")
 @shared.overwrite
 def import_dataset(**options: Any) -> None:
     """Import a folder or an annotation file."""
@@ -29,8 +38,11 @@ def import_dataset(**options: Any) -> None:
 @shared.on_dataset
 @click.argument("path")
 @click.option("--field", default=defaults.PRED_FIELD)
-@click.option("--format", help="coco, yolo, kitti, bdd, mot or csv. By default it is recognised.")
+@click.option("--format", help="coco, yolo, kitti, bdd, mot, mmdet, ultralytics or csv. By default it is recognised.")
 @shared.class_names
+@click.option("--image-ids", type=click.Choice(["id", "stem"]), help="What the numbers that name images are.")
+@click.option("--first-frame", type=click.IntRange(0, 1), help="The number of a video's first frame in the results.")
+@partial
 @shared.skip_bad
 @shared.overwrite
 def import_predictions(**options: Any) -> None:
@@ -115,6 +127,8 @@ def report(paths: Sequence[str], crops: bool, **options: Any) -> None:
 @click.argument("source", metavar="FOLDER")
 @shared.report_paths
 @click.option("--predictions", help="A detector's saved output, in place of running one.")
+@shared.class_names
+@partial
 @click.option("--detector", help=f"A Hugging Face object detector.  [default: {defaults.DETECTOR}]")
 @shared.pred_field
 @shared.ontology

@@ -16,6 +16,8 @@ IGNORED_LABELS = {
     *("person_sitting", "sitting_person", "person_other", "other_person", "static_person", "distractor", "reflection"),
     *("person_group", "people_group", "rider_group", "persongroup", "ridergroup", "crowd"),
     *("dont_care", "dontcare", "ignore", "ignored", "ignore_region", "ignored_region", "ignored_regions"),
+    *("riders", "cyclists", "ignore_regions", "person_fa", "person_group_far_away", "rider_vehicle_group_far_away"),
+    *("human_pedestrian_stroller", "human_pedestrian_wheelchair", "human_pedestrian_personal_mobility"),
 }
 IGNORE_FLAGS = ("ignore", "iscrowd", "crowd", "difficult", "IsGroupOf")
 
@@ -29,10 +31,19 @@ class Role(StrEnum):
 def role_of(label: str | None, *, is_flagged: bool = False, person_labels: Collection[str] | None = None) -> Role:
     """``person_labels`` replaces the usual names of a person; people under other names are then ignored."""
     name = _normal(label)
-    is_usual = name in PERSON_LABELS or name.startswith("human_pedestrian")
-    if is_usual if person_labels is None else name in map(_normal, person_labels):
+    is_person = _is_usual_person(name) if person_labels is None else name in map(_normal, person_labels)
+    if is_person:
         return Role.IGNORED if is_flagged else Role.PERSON
-    return Role.IGNORED if is_usual or name in IGNORED_LABELS else Role.OTHER
+    certain_name = name.removesuffix("?")
+    if _is_usual_person(certain_name) or certain_name in IGNORED_LABELS:
+        return Role.IGNORED
+    return Role.OTHER
+
+
+def _is_usual_person(name: str) -> bool:
+    if name in IGNORED_LABELS or name.endswith("?"):
+        return False
+    return name in PERSON_LABELS or name.startswith("human_pedestrian")
 
 
 def is_set(flag: object) -> bool:
@@ -41,4 +52,6 @@ def is_set(flag: object) -> bool:
 
 @lru_cache(maxsize=4096)
 def _normal(label: str | None) -> str:
-    return snake_case(label or "")
+    """A question mark is kept: ``person?`` marks a figure that the labeller was unsure of."""
+    name, doubt, _ = (label or "").partition("?")
+    return snake_case(name) + doubt

@@ -161,7 +161,15 @@ def _choice(given: Any, place: str, choices: list[str]) -> str:
 
 
 def _limit(given: Any, place: str, most: float) -> float:
-    text = str(given).replace(",", ".")
-    if not re.fullmatch(r"\d*\.?\d+", text) or float(text) > most:
-        raise PearlOpsError(f"{place}: {given!r} is not a number from 0{'' if most > 1 else ' to 1'}; correct it.")
-    return float(text)
+    """A height in pixels, or a fraction, which may be written as a percentage."""
+    is_fraction = most == 1
+    text = str(given).strip()
+    if not is_fraction and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and isinstance(given, str):
+        raise PearlOpsError(f"{place}: the mark in {given!r} could set off thousands or decimals; leave it out.")
+    written = re.fullmatch(r"(\d*\.?\d+(?:e[-+]?\d+)?)\s*(%|px)?", text.replace(",", "."), re.IGNORECASE)
+    limit = math.nan
+    if written and written[2] in (None, "%" if is_fraction else "px"):
+        limit = float(written[1]) / 100 if written[2] == "%" else float(written[1])
+    if not (math.isfinite(limit) and limit <= most):
+        raise PearlOpsError(f"{place}: {given!r} is not a number from 0{' to 1' if is_fraction else ''}; correct it.")
+    return limit

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.images import MAX_IMAGE_PIXELS, ImageTooLargeError, UnreadableImageError, read_header
+from pearl_ops.readers import conventions
 from pearl_ops.readers.attributes.mapping import BUILT_IN, apply_mapping, read_mapping
 from pearl_ops.readers.attributes.splits import make_split
 from pearl_ops.readers.formats import FORMATS, recognise
 from pearl_ops.readers.records import Box, Frame, ReadLog, check_box_count
+from pearl_ops.readers.repeats import without_repeated_boxes, without_repeated_images
 from pearl_ops.readers.source import Source
 
 
@@ -32,7 +34,7 @@ class Reading:
         lines = [f"Read {len(self.frames):,} images as {self.format} from {self.source.path}."]
         if self.has_boxes:
             lines.append(f"{labels.total():,} boxes: {some((f'{n:,} {name}' for name, n in labels.most_common()), 8)}.")
-        else:
+        elif self.format != "images":
             lines.append(f"Labels: {some(sorted({name for frame in self.frames for name in frame.labels}), 40)}.")
         if splits:
             lines.append(f"Splits: {some(f'{count:,} {split}' for split, count in splits.items())}.")
@@ -48,39 +50,42 @@ def read_dataset(
         raise PearlOpsError(f"max_samples is {max_samples}, but it must be at least 1.")
     name, files = recognise(source, format)
     log = source.log
-    frames = _without_repeats(list(FORMATS[name].read(source, files)), log)
+    frames = without_repeated_images(list(FORMATS[name].read(source, files)), log)
     if not frames:
         raise PearlOpsError(
             log.skipped[0] if log.skipped else f"{files[0]} lists no images; check that it is complete."
         )
-    if not FORMATS[name].has_boxes:
+    if FORMATS[name].has_boxes:
+        _settle_boxes(frames, name, source)
+    elif name != "images":
         rules = read_mapping(mapping or BUILT_IN / f"{name}.csv")
         apply_mapping(frames, rules, log, keep_other_columns=name in ("table", "pearl"))
         if not any(frame.split for frame in frames):
             make_split(frames)
             log.notes.append("The files give no split, so one was made that keeps each identity and video on one side.")
-    if max_samples is None:
-        frames += _unmentioned_images(source, frames, set(files))
-    else:
+    if max_samples is not None:
         frames = _sample(frames, max_samples, log)
+    elif name != "images":
+        frames += _unmentioned_images(source, frames, set(files))
     checked = []
     for frame in frames:
         with log.record(frame.origin):
+            if frame.boxes:
+                check_box_count(frame.boxes)
+                frame.boxes = without_repeated_boxes(frame.boxes, log)
             _fit_to_image(frame, log)
             checked.append(frame)
     return Reading(name, checked, source)
 
 
-def _without_repeats(frames: list[Frame], log: ReadLog) -> list[Frame]:
-    unique: dict[Path, Frame] = {}
-    for frame in frames:
-        first = unique.setdefault(frame.path, frame)
-        if first is not frame:
-            with log.record(frame.origin):
-                if (first.boxes, first.original_labels) != (frame.boxes, frame.original_labels):
-                    raise PearlOpsError(f"{frame.path.name} has other labels in {first.origin}; keep one of the two")
-                log.counts["images were listed twice with the same labels, and imported once."] += 1
-    return list(unique.values())
+def _settle_boxes(frames: list[Frame], name: str, source: Source) -> None:
+    if FORMATS[name].lists_withheld_images:
+        conventions.unlabel_withheld_split(frames, source.log)
+    conventions.name_numbered_classes(frames, source.class_names)
+    conventions.flag_groups(frames, source.log)
+    conventions.drop_gaps(frames)
+    frame_numbers = [frame.attributes.get("frame") for frame in frames]
+    source.first_frame = 0 if 0 in frame_numbers else None
 
 
 def _unmentioned_images(source: Source, frames: list[Frame], annotation_files: set[Path]) -> list[Frame]:
@@ -110,8 +115,8 @@ def _sample(frames: list[Frame], count: int, log: ReadLog) -> list[Frame]:
 
 
 def _fit_to_image(frame: Frame, log: ReadLog) -> None:
-    check_box_count(frame.boxes or [])
-    stated, orientation = frame.size_wh, 1
+    stated = frame.size_wh
+    orientation = 1
     if stated and not (min(stated) > 0 and stated[0] * stated[1] <= MAX_IMAGE_PIXELS):
         raise ValueError(f"the image size {stated[0]}×{stated[1]} is not within 1 to {MAX_IMAGE_PIXELS:,} pixels")
     try:
@@ -132,7 +137,8 @@ def _fit_to_image(frame: Frame, log: ReadLog) -> None:
     elif stated and stated != frame.size_wh:
         log.counts["images differ in size from what their labels state, so their boxes were scaled."] += 1
     for box in frame.boxes or []:
-        box.xywh, box.is_relative = tuple(box.relative_xywh(drawn_on)), True
+        box.xywh = tuple(box.relative_xywh(drawn_on))
+        box.is_relative = True
         if is_turned:
             _turn_upright(box, orientation)
 

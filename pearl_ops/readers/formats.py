@@ -18,6 +18,7 @@ from pearl_ops.readers.scenes import (
     mot,
     nuimages,
     pennfudan,
+    plain_images,
     voc,
     yolo,
 )
@@ -29,15 +30,17 @@ class Format(NamedTuple):
     """The annotation files of this format in a source."""
     read: Callable[[Source, list[Path]], Iterator[Frame]]
     has_boxes: bool = True
+    lists_withheld_images: bool = False
+    """Whether a test split without labels is still written out, as images with no objects."""
 
 
 # The first that finds files wins, so the specific layouts stand before the general ones.
 FORMATS = {
-    "citypersons": Format(citypersons.find, citypersons.read),
-    "nuimages": Format(nuimages.find, nuimages.read),
+    "citypersons": Format(citypersons.find, citypersons.read, lists_withheld_images=True),
+    "nuimages": Format(nuimages.find, nuimages.read, lists_withheld_images=True),
     "cityscapes": Format(cityscapes.find, cityscapes.read),
     "railsem19": Format(masks.find_railsem, masks.read_railsem),
-    "mot": Format(mot.find, mot.read),
+    "mot": Format(mot.find, mot.read, lists_withheld_images=True),
     "upar": Format(table.find_upar, table.read, has_boxes=False),
     "market1501": Format(market.find, market.read, has_boxes=False),
     "peta": Format(peta.find, peta.read, has_boxes=False),
@@ -46,14 +49,15 @@ FORMATS = {
     "celeba": Format(celeba.find, celeba.read, has_boxes=False),
     "pennfudan": Format(pennfudan.find, pennfudan.read),
     "voc": Format(voc.find, voc.read),
-    "coco": Format(coco.find, coco.read),
-    "bdd100k": Format(bdd.find, bdd.read),
+    "coco": Format(coco.find, coco.read, lists_withheld_images=True),
+    "bdd100k": Format(bdd.find, bdd.read, lists_withheld_images=True),
     "kitti": Format(kitti.find, kitti.read),
     "yolo": Format(yolo.find, yolo.read),
     "pearl": Format(table.find_pearl, table.read_pearl, has_boxes=False),
     "table": Format(table.find, table.read, has_boxes=False),
     "carla": Format(masks.find_carla, masks.read_carla),
     "masks": Format(masks.find_semantic, masks.read_semantic),
+    "images": Format(plain_images.find, plain_images.read, has_boxes=False),
 }
 ALIASES = {"bdd": "bdd100k", "market": "market1501", "railsem": "railsem19", "csv": "table", "pascalvoc": "voc"}
 
@@ -68,8 +72,16 @@ def recognise(source: Source, format: str | None) -> tuple[str, list[Path]]:
             return name, files
         raise PearlOpsError(f"{source.path} holds no {name} annotations; check the path, or leave the format out.")
     for name, candidate in FORMATS.items():
-        if files := candidate.find(source):
+        if name != "images" and (files := candidate.find(source)):
             return name, files
-    raise PearlOpsError(
-        f"{source.path} holds no annotations in a layout that is known; give a dataset in one of: {', '.join(FORMATS)}."
-    )
+
+    unknown = f"{source.path} holds no annotations in a layout that is known"
+    images = plain_images.find(source)
+    if not images or source.images or source.class_id is not None:
+        raise PearlOpsError(f"{unknown}; give a dataset in one of: {', '.join(FORMATS)}.")
+    if others := plain_images.possible_labels(source):
+        raise PearlOpsError(
+            f"{unknown}, though {others[0].name} may hold some; convert them to one of {', '.join(FORMATS)}, "
+            "or import only the images (format='images', --format images)."
+        )
+    return "images", images

@@ -1,150 +1,149 @@
-"""A detector's output in six formats, as boxes under the names or ids that it gives its images."""
+"""A detector's output in any format, as boxes under the names or ids that it gives its images."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from pearl_ops.arguments import check_choice
-from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.files import read_json
-from pearl_ops.readers.lines import is_number, number, numbers, parse_lines, whole_number
-from pearl_ops.readers.records import Box, check_box_count, corners_to_xywh
-from pearl_ops.readers.scenes import bdd, kitti, mot, yolo
+from pearl_ops.errors import PearlOpsError
+from pearl_ops.readers import results_json
+from pearl_ops.readers.class_lists import find_class_lists, is_text_list, list_for
+from pearl_ops.readers.lines import is_number, number, parse_lines
+from pearl_ops.readers.records import Box, Entries, ImageKey, check_box_count
+from pearl_ops.readers.repeats import join_results, without_repeated_boxes
+from pearl_ops.readers.results_table import read_box_table
+from pearl_ops.readers.scenes import kitti, mot, yolo_rows
 from pearl_ops.readers.source import Source, first_fields, sniff
-from pearl_ops.readers.tables import TABLE_SUFFIXES, Table, read_table
+from pearl_ops.readers.tables import TABLE_SUFFIXES
 
-ImageKey = str | tuple[str, int]
-"""A name or an id, or a video and a frame number."""
-Found = Iterator[tuple[ImageKey, list[Box]]]
-
-CORNER_COLUMNS = [("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax"), ("left", "top", "right", "bottom")]
-SIZE_COLUMNS = [(*at, *size) for at in (("x", "y"), ("left", "top")) for size in (("w", "h"), ("width", "height"))]
-LABEL_COLUMNS = ("label", "classname", "category", "name", "class", "categoryid", "classid")
-SCORE_COLUMNS = ("confidence", "score", "conf", "probability")
+JSON_FORMATS = ("coco", "bdd", "mmdet", "ultralytics")
+FORMATS = (*JSON_FORMATS, "yolo", "kitti", "mot", "csv")
+EMPTY = re.compile(r'[\s"]*|\s*\[\s*\]\s*|\s*\{\s*\}\s*')
 
 
 def read_predictions(source: Source, format: str | None = None) -> tuple[str, dict[ImageKey, list[Box]]]:
-    """The format's name and the boxes. A label is a class id, as text, where the format has no names."""
-    files = {
-        path: _format_of(path) for path in source.files if path.suffix.lower() in (".json", ".txt", *TABLE_SUFFIXES)
-    }
+    """The format's name and the boxes. A label is a class id, as text, where the format has no names.
+
+    A file with no boxes stands under its own path, which may name an image or a video.
+    """
+    files = [path for path in source.files if _may_hold_results(path)]
+    empty = {path for path in files if path.stat().st_size < 1000 and EMPTY.fullmatch(sniff(path))}
     if format is None:
-        formats = {name for name in files.values() if name}
-        if len(formats) != 1:
-            found = f"predictions in {len(formats)} formats" if formats else "no predictions in a known format"
-            raise PearlOpsError(f"{source.path} holds {found}; give one of {', '.join(READERS)} (format=, --format).")
-        format = formats.pop()
-    check_choice("predictions format", format := format.lower().removesuffix("100k"), READERS)
-    suffixes = {"coco": (".json",), "bdd": (".json",), "csv": TABLE_SUFFIXES}.get(format, (".txt",))
-    boxes: dict[ImageKey, list[Box]] = defaultdict(list)
-    for path in files:
-        if path.suffix.lower() in suffixes and path.stem.lower() not in ("classes", "readme", "gt"):
-            with source.log.record(path):
-                for key, more in READERS[format](source, path):
-                    boxes[key] += more
-                    check_box_count(boxes[key])
-    if not boxes:
-        raise PearlOpsError(f"{source.path} holds no {format} predictions; check that the detector finished.")
-    return format, boxes
+        format = _recognise(source, [path for path in files if path not in empty], has_empty_files=bool(empty))
+    check_choice("predictions format", format := format.lower().removesuffix("100k"), FORMATS)
+    if any(path not in empty for path in files):
+        files = [path for path in files if path.suffix.lower() in _suffixes_of(format)]
+    if source.files and not files:
+        raise PearlOpsError(f"{source.path} holds no {format} predictions; check the path and the format.")
+
+    found: dict[ImageKey, list[Box]] = {}
+    first_files: dict[ImageKey, Path] = {}
+    for path, own in _read_files(source, [path for path in files if path not in empty], format):
+        if not own:
+            empty.add(path)
+        for key, boxes in own.items():
+            first_file = first_files.setdefault(key, path)
+            found[key] = join_results(found[key], boxes, f"{first_file} and {path}") if key in found else boxes
+    for path in sorted(empty):
+        found.setdefault(str(path.with_suffix("")), [])
+    _forget_placeholder_scores([box for boxes in found.values() for box in boxes])
+    return format, found
+
+
+def _may_hold_results(path: Path) -> bool:
+    is_truth = path.stem.lower() == "gt" or (path.parent.name.lower() == "gt" and path.suffix.lower() == ".txt")
+    is_about_results = is_text_list(path) or path.stem.lower() in ("readme", "notes") or path.parent.name == "seqmaps"
+    return path.suffix.lower() in (".json", ".txt", *TABLE_SUFFIXES) and not is_truth and not is_about_results
+
+
+def _suffixes_of(format: str) -> tuple[str, ...]:
+    if format in JSON_FORMATS:
+        return (".json",)
+    return TABLE_SUFFIXES if format == "csv" else (".txt",)
+
+
+def _recognise(source: Source, files: list[Path], *, has_empty_files: bool) -> str:
+    formats = {name for path in files if (name := _format_of(path))}
+    if len(formats) == 1:
+        return formats.pop()
+    if not files and (has_empty_files or not source.files):
+        return "yolo"  # the detector found nobody, so any format will do
+    found = f"predictions in {len(formats)} formats" if formats else "no predictions in a known format"
+    raise PearlOpsError(f"{source.path} holds {found}; give one of {', '.join(FORMATS)} (format=, --format).")
 
 
 def _format_of(path: Path) -> str | None:
     if path.suffix.lower() == ".json":
-        return "bdd" if bdd.is_bdd(sniff(path)) else "coco"
+        return results_json.json_format(sniff(path))
     if path.suffix.lower() != ".txt":
         return "csv"
     fields = first_fields(path)
-    if kitti.is_kitti_line(fields):
+    if kitti.is_kitti_line(fields) or kitti.is_tracking_line(fields):
         return "kitti"
-    if len(fields) < 5 or not all(map(is_number, fields)):
+    # A damaged first line still shows its format, so that reading it names the fault.
+    if sum(map(is_number, fields)) < 5:
         return None
-    return "mot" if len(fields) > 6 and max(numbers(fields[2:6])) > yolo.MAX_RELATIVE else "yolo"
+    is_in_pixels = any(is_number(field) and number(field) > yolo_rows.MAX_RELATIVE for field in fields[2:5])
+    return "mot" if len(fields) > 6 and is_in_pixels else "yolo"
 
 
-def _read_coco(source: Source, path: Path) -> Found:
-    results, names, files = read_json(path), {}, {}
-    if isinstance(results, dict):  # a whole COCO file, whose ids are its own
-        names = {item["id"]: item["name"] for item in results.get("categories", [])}
-        files = {item["id"]: item["file_name"] for item in results.get("images", [])}
-        results = results["annotations"]
-    for position, result in enumerate(results, 1):
-        with source.log.record(f"{path}, result {position}"):
-            key = files.get(result["image_id"], result["image_id"])
-            yield str(int(key) if isinstance(key, float) else key), [parse_coco_result(result, names)]
+def _read_files(source: Source, files: list[Path], format: str) -> Iterator[tuple[Path, dict[ImageKey, list[Box]]]]:
+    read = _yolo_reader(source, files) if format == "yolo" else READERS[format]
+    for path in files:
+        with source.log.record(path):
+            own: dict[ImageKey, list[Box]] = defaultdict(list)
+            for key, boxes in read(source, path):
+                own[key] += boxes
+                check_box_count(own[key])
+            if format not in JSON_FORMATS:  # a second run adds its rows to text, but cannot add them to JSON
+                own = {key: without_repeated_boxes(boxes, source.log) for key, boxes in own.items()}
+            yield path, own
 
 
-def parse_coco_result(result: dict[str, Any], names: dict[int, str]) -> Box:
-    confidence = None if result.get("score") is None else number(result["score"])
-    category = result["category_id"]
-    category = whole_number(category) if isinstance(category, float) else category  # as saved from an array of floats
-    return Box(str(names.get(category, category)), numbers(result["bbox"]), {}, confidence)
+def _yolo_reader(source: Source, files: list[Path]) -> Callable[[Source, Path], Entries]:
+    """Reads every file at once, because what a row holds shows only in all of them together."""
+    rows = {path: yolo_rows.read_rows(path, source.log) for path in files}
+    lists = find_class_lists(source.files)
+    list_of = {folder: list_for(folder, lists) for folder in {path.parent for path in files}}
+    declared = next((found.keypoint_values for found in list_of.values() if found), None)
+    layout = yolo_rows.find_layout([row for same_file in rows.values() for row in same_file], declared)
+
+    def read(source: Source, path: Path) -> Entries:
+        own_list = list_of[path.parent]
+        names = own_list.names if own_list and not source.class_names else {}
+        for row in rows[path]:
+            with source.log.record(row.place):
+                box = yolo_rows.make_box(row, layout, names.get(row.class_id, str(row.class_id)))
+                yield str(path.with_suffix("")), [box]
+
+    return read
 
 
-def _read_bdd(source: Source, path: Path) -> Found:
-    for place, record in bdd.frame_records(read_json(path), path):
-        with source.log.record(place):
-            video = bdd.video_of(record)
-            yield f"{video}/{record['name']}" if video else record["name"], bdd.parse_labels(record, place, source.log)
+def _read_kitti(source: Source, path: Path) -> Entries:
+    if not kitti.is_tracking_line(first_fields(path)):
+        yield str(path.with_suffix("")), list(parse_lines(path, kitti.parse_line, source.log))
+        return
+    if source.first_frame is None:
+        source.first_frame = 0
+    for frame, _, box in parse_lines(path, kitti.parse_tracking_line, source.log):
+        yield (path.stem, frame), [box]
 
 
-def _read_per_image(parse: Callable[[list[str]], Box], source: Source, path: Path) -> Found:
-    yield str(path.with_suffix("")), list(parse_lines(path, parse, source.log))
+def _forget_placeholder_scores(boxes: list[Box]) -> None:
+    """A score of −1 means that there is none, unless the detector gives other negative scores too."""
+    negative = [box for box in boxes if box.confidence is not None and box.confidence < 0]
+    if all(box.confidence == -1 for box in negative):
+        for box in negative:
+            box.confidence = None
 
 
-def _parse_yolo(fields: list[str]) -> Box:
-    box = yolo.parse_line(fields, {})
-    box.label = str(int(number(fields[0])))
-    return box
-
-
-def _read_mot(source: Source, path: Path) -> Found:
-    video = path.stem if path.stem.lower() != "det" else path.parents[path.parent.name.lower() == "det"].name
-    for frame, box in parse_lines(path, mot.parse_result, source.log):
-        yield (video, frame), [box]
-
-
-def _read_table(source: Source, path: Path) -> Found:
-    table = read_table(path)
-    names = {column.replace("_", ""): column for column in table.columns}
-    layout = next((layout for layout in CORNER_COLUMNS + SIZE_COLUMNS if names.keys() >= set(layout)), None)
-    if layout is None:
-        raise PearlOpsError(f"{path} has the columns {some(table.columns, 9)}; it needs x1, y1, x2, y2 or x, y, w, h")
-    label, score = (next((names[n] for n in group if n in names), "") for group in (LABEL_COLUMNS, SCORE_COLUMNS))
-    rows = []
-    for place, cells in table.records(source.log):
-        with source.log.record(place):
-            if not cells[table.key_column] or (label and not cells[label] and cells[names[layout[0]]]):
-                raise ValueError("the image's name or the label is empty")
-            written = [cells[names[name]] for name in layout]
-            if not any(written):
-                yield cells[table.key_column], []
-                continue
-            values = tuple(map(table.number, written))
-            xywh = corners_to_xywh(*values) if layout in CORNER_COLUMNS else values
-            rows.append(
-                (cells[table.key_column], Box(cells.get(label, "person"), xywh, {}, _score(table, cells, score)))
-            )
-    is_relative = all(max(box.xywh) <= yolo.MAX_RELATIVE for _, box in rows)
-    if rows and is_relative:
-        source.log.notes.append(f"{path}: the coordinates were read as fractions of the image.")
-    for key, box in rows:
-        box.is_relative = is_relative
-        yield key, [box]
-
-
-def _score(table: Table, cells: dict[str, str], column: str) -> float | None:
-    if not (cell := cells.get(column)):
-        return None
-    return table.number(cell.rstrip("% ")) / 100 if cell.endswith("%") else table.number(cell)
-
-
-READERS: dict[str, Callable[[Source, Path], Found]] = {
-    "coco": _read_coco,
-    "yolo": partial(_read_per_image, _parse_yolo),
-    "kitti": partial(_read_per_image, kitti.parse_line),
-    "bdd": _read_bdd,
-    "mot": _read_mot,
-    "csv": _read_table,
+READERS: dict[str, Callable[[Source, Path], Entries]] = {
+    "coco": results_json.read_coco,
+    "bdd": results_json.read_bdd,
+    "mmdet": results_json.read_mmdet,
+    "ultralytics": results_json.read_ultralytics,
+    "kitti": _read_kitti,
+    "mot": mot.read_results,
+    "csv": read_box_table,
 }

@@ -1,5 +1,6 @@
 """The plain records that every reader gives, and the log of what it left out."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pearl_ops.errors import PearlOpsError, one_line
-from pearl_ops.files import snake_case
+from pearl_ops.files import plain_text, snake_case
 
 MAX_BOXES_PER_IMAGE = 10_000
 Scalar = str | bool | int | float
@@ -26,7 +27,7 @@ class Box:
     def __post_init__(self) -> None:
         if not isinstance(self.label, str) or not self.label.strip():
             raise ValueError("the box has no class")
-        self.label = self.label.strip()
+        self.label = plain_text(self.label)
         if len(self.xywh) != 4:
             raise ValueError(f"a box needs 4 numbers, not {len(self.xywh)}")
         if min(self.xywh[2:]) < 0:
@@ -35,6 +36,11 @@ class Box:
     def relative_xywh(self, size_wh: tuple[int, int]) -> list[float]:
         scales = (1, 1) if self.is_relative else size_wh
         return [value / scale for value, scale in zip(self.xywh, scales * 2, strict=True)]
+
+
+ImageKey = str | tuple[str, int]
+"""How results name an image: by a name or an id, or by a video and a frame number."""
+Entries = Iterator[tuple[ImageKey, list[Box]]]
 
 
 @dataclass
@@ -100,10 +106,23 @@ def corners_to_xywh(x1: float, y1: float, x2: float, y2: float) -> tuple[float, 
     return x1, y1, x2 - x1, y2 - y1
 
 
+def around_turned(xywh: tuple[float, ...], degrees: float) -> tuple[float, ...]:
+    """The upright box around a box that is turned about its centre."""
+    if degrees % 180 == 0:
+        return xywh
+    x, y, width, height = xywh
+    cos = abs(math.cos(math.radians(degrees)))
+    sin = abs(math.sin(math.radians(degrees)))
+    new_width = width * cos + height * sin
+    new_height = width * sin + height * cos
+    return x + (width - new_width) / 2, y + (height - new_height) / 2, new_width, new_height
+
+
 def plain_attributes(values: Mapping[str, Any] | None, *, without: tuple[str, ...] = ()) -> dict[str, Scalar]:
     """A record's single values, under field-safe names."""
     named = {snake_case(name): value for name, value in (values or {}).items() if isinstance(value, Scalar)}
-    return {name: value for name, value in named.items() if name and name not in without}
+    kept = {name: value for name, value in named.items() if name and name not in without}
+    return {name: plain_text(value) if isinstance(value, str) else value for name, value in kept.items()}
 
 
 def check_box_count(boxes: list[Box]) -> None:

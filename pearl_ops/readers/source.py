@@ -24,10 +24,16 @@ class Source:
     log: ReadLog = field(default_factory=ReadLog)
     images: Path | None = None
     """Where the images are, if not with the annotations."""
-    class_id: int | None = None
+    class_id: int | list[int] | None = None
+    """The values that mark people in masks."""
+    ignore_id: int | list[int] | None = None
     min_pixels: int = 50
     class_names: dict[int, str] = field(default_factory=dict)
     """Given by the user, or filled in by the reader."""
+    class_names_by_split: dict[str, dict[int, str]] = field(default_factory=dict)
+    """Filled in by a reader whose splits each have their own list."""
+    first_frame: int | None = None
+    """The number that the files give to a video's first frame, where that is known."""
 
     def __post_init__(self) -> None:
         for path in (self.path, self.images):
@@ -58,6 +64,12 @@ class Source:
     @cached_property
     def image_index(self) -> NameIndex:
         return NameIndex(self.image_files)
+
+    @cached_property
+    def padded_stems(self) -> dict[str, str]:
+        """The stem 000012 under 12, which is what a spreadsheet makes of it."""
+        stems = sorted((path.stem for path in self.image_files if path.stem.isdecimal()), key=len, reverse=True)
+        return {str(int(stem)): stem for stem in stems}
 
     def named(self, pattern: str) -> list[Path]:
         """The files whose whole name matches a regular expression, in any letter case."""

@@ -5,20 +5,25 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path, PurePath
 
 from pearl_ops.errors import PearlOpsError, one_line
 from pearl_ops.files import check_file, read_text, snake_case
 from pearl_ops.images import IMAGE_SUFFIXES
-from pearl_ops.readers.lines import number
+from pearl_ops.readers.lines import THOUSANDS_OR_DECIMALS, is_number, number
 from pearl_ops.readers.records import ReadLog
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
 FILE_COLUMNS = (
     *("filepath", "file_path", "image_path", "img_path", "path", "filename", "file_name", "file"),
     *("image", "image_name", "image_file", "img", "image_id"),
+    *("img_name", "img_id", "img_file", "imagename", "imageid", "imagepath", "imagefile"),
 )
 HEADER_SEARCH_ROWS = 50
+UNIT = re.compile(r"[(\[]?(-*|%|px|pixels?|[ck]?m|kg|years?|units?)[)\]]?", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 Rows = list[tuple[int, list[str]]]
 
 
@@ -35,17 +40,40 @@ class Table:
         """(place, cells by column) for each row. An empty cell is ``""``; ``NA`` is a value."""
         for line, cells in self.rows:
             place = f"{self.path}, line {line}"
-            if [snake_case(cell) for cell in cells] == self.columns[: len(cells)]:
-                continue  # the header again, where files were joined
+            if self._is_header(cells):  # again, where files were joined
+                continue
             with log.record(place):
-                padded = cells + [""] * len(self.columns)
-                if any(cell for cell, name in zip(padded, self.columns + [""] * len(cells), strict=True) if not name):
+                pairs = list(zip_longest(self.columns, cells, fillvalue=""))
+                if any(cell and not name for name, cell in pairs):
                     raise ValueError("a cell stands under no column name")
-                yield place, {name: cell for name, cell in zip(self.columns, padded, strict=False) if name}
+                record = {name: cell for name, cell in pairs if name}
+                if self._is_about_the_rows(line, record):
+                    log.notes.append(f"{place} was taken for units or totals, and left out.")
+                else:
+                    yield place, record
+
+    def _is_header(self, cells: list[str]) -> bool:
+        names = (snake_case(cell) for cell in cells)
+        return all(name == column for name, column in zip(names, self.columns, strict=False))
+
+    def _is_about_the_rows(self, line: int, record: dict[str, str]) -> bool:
+        if line == self.rows[0][0] and all(UNIT.fullmatch(cell) for cell in record.values()):
+            return True
+        words = [cell for cell in record.values() if cell and not is_number(cell)]
+        is_total = len(words) == 1 and bool(TOTAL.fullmatch(words[0]))
+        return is_total and line == self.rows[-1][0] and record[self.key_column] in ("", words[0])
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """The marks in the numbers that can be read in only one way."""
+        cells = (cell for _, row in self.rows for cell in row)
+        clear = (cell for cell in cells if is_number(cell) and not THOUSANDS_OR_DECIMALS.fullmatch(cell))
+        marks = {mark for cell in clear for mark in ".," if mark in cell}
+        return marks or ({"."} if self.delimiter == "," else {".", ","})
 
     def number(self, cell: str) -> float:
-        if self.delimiter == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
-            raise ValueError(f"the comma in {cell!r} could mark thousands or decimals")
+        if (unclear := THOUSANDS_OR_DECIMALS.fullmatch(cell)) and unclear[1] not in self._decimal_marks:
+            raise ValueError(f"the {unclear[1]!r} in {cell!r} could mark thousands or decimals")
         return number(cell)
 
 
@@ -54,7 +82,7 @@ def read_table(path: Path, key_columns: Iterable[str] = FILE_COLUMNS) -> Table:
     keys = list(key_columns)
     found = []
     for delimiter, rows in _readings(path):
-        rows = [(line, [cell.strip() for cell in cells]) for line, cells in rows if "".join(cells).strip()]
+        rows = [(line, [cell.strip() for cell in cells]) for line, cells in rows if _holds_something(cells)]
         if header := _find_header(rows[:HEADER_SEARCH_ROWS], keys):
             position, key_index = header
             columns = [snake_case(cell) for cell in rows[position][1]]
@@ -65,9 +93,24 @@ def read_table(path: Path, key_columns: Iterable[str] = FILE_COLUMNS) -> Table:
     if len(found) > 1 and found[0][1].delimiter is None:
         raise PearlOpsError(f"{path} has {len(found)} sheets that list images; save the one to import on its own.")
     line, table = max(found, key=lambda candidate: len(candidate[1].columns))
+    _drop_row_numbers(table)
     if repeated := [name for name in table.columns if name and table.columns.count(name) > 1]:
         raise PearlOpsError(f"{path}, line {line}: two columns are named {repeated[0]!r}; rename one.")
     return table
+
+
+def _holds_something(cells: list[str]) -> bool:
+    text = "".join(cells).strip()
+    return bool(text) and not text.startswith("```")
+
+
+def _drop_row_numbers(table: Table) -> None:
+    """pandas and R save their index as a first column without a name, and pandas names it when it saves it again."""
+    while re.fullmatch(r"(unnamed_\d+(_\d+)?)?", table.columns[0]) and table.columns[0] != table.key_column:
+        if not all(cells[0].isdecimal() or not cells[0] for _, cells in table.rows):
+            return
+        table.columns = table.columns[1:]
+        table.rows = [(line, cells[1:]) for line, cells in table.rows]
 
 
 def _find_header(rows: Rows, keys: list[str]) -> tuple[int, int] | None:

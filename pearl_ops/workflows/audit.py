@@ -15,7 +15,7 @@ from pearl_ops.report.data import Report
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.detection import detect
-from pearl_ops.workflows.importing import import_dataset
+from pearl_ops.workflows.importing import ClassNames, import_dataset
 from pearl_ops.workflows.predictions import import_predictions
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.subjects import Subjects
@@ -38,6 +38,8 @@ def audit(
     format: str | None = None,
     name: str | None = None,
     max_samples: int | None = None,
+    class_names: ClassNames = None,
+    partial: bool = False,
     skip_bad: bool = False,
     device: str | None = None,
     progress: Progress = True,
@@ -45,7 +47,8 @@ def audit(
     """Import ``source`` if it is a path, get predictions, tag the people and find the weak slices.
 
     Predictions come from the file ``predictions``, else from ``detector``, else from ``pred_field`` as it is,
-    else from the default detector. Where the images are absent, tagging is skipped.
+    else from the default detector. Where the images are absent, tagging is skipped. ``class_names`` and ``partial``
+    describe the saved predictions, as in ``import_predictions``.
     """
     check_fraction("iou", iou)
     check_fraction("confidence", confidence)
@@ -63,7 +66,9 @@ def audit(
         if has_images:
             Tagger(ontology, model, device)
         if predictions:
-            import_predictions(samples, predictions, pred_field, skip_bad=skip_bad)
+            import_predictions(
+                samples, predictions, pred_field, class_names=class_names, partial=partial, skip_bad=skip_bad
+            )
         elif detector := detector or _detector_to_run(scope.dataset, pred_field):
             print(detect(samples, pred_field, detector, device=device, progress=progress))
     except PearlOpsError:
@@ -82,4 +87,6 @@ def _detector_to_run(dataset: fo.Dataset, pred_field: str) -> str | None:
     if not dataset.has_field(pred_field):
         return defaults.DETECTOR
     run = runs.list_runs(dataset, "predictions").get(runs.run_key("predictions", pred_field))
-    return run.settings["origins"][-1].get("model") if run and len(dataset.exists(pred_field, False)) else None
+    if run is None or not len(dataset.exists(pred_field, False)):
+        return None
+    return run.settings["origins"][-1].get("model")

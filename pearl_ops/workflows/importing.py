@@ -1,7 +1,7 @@
 """Import a folder or an annotation file as a FiftyOne dataset."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from fiftyone.core.utils import to_slug
 from pearl_ops.arguments import absolute, as_names
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.progress import Progress, track
+from pearl_ops.readers.class_lists import YAML_SUFFIXES
 from pearl_ops.readers.dataset import Reading, read_dataset
+from pearl_ops.readers.lines import whole_number
 from pearl_ops.readers.records import ReadLog
 from pearl_ops.readers.source import Source
 from pearl_ops.workflows import runs
@@ -19,6 +21,7 @@ from pearl_ops.workflows.samples import SampleBuilder
 
 RUN_KEY = "pearl_ops_import"
 ClassNames = Mapping[int, str] | Sequence[str] | None
+MaskValues = int | Iterable[int] | str | None
 
 
 def import_dataset(
@@ -29,7 +32,8 @@ def import_dataset(
     images: str | Path | None = None,
     mapping: str | Path | None = None,
     class_names: ClassNames = None,
-    class_id: int | None = None,
+    class_id: MaskValues = None,
+    ignore_id: MaskValues = None,
     min_pixels: int = 50,
     max_samples: int | None = None,
     skip_bad: bool = False,
@@ -44,8 +48,10 @@ def import_dataset(
         format: one of ``docs/formats.md``; by default the layout is recognised.
         images: the folder of images, if they are not with the annotations.
         mapping: a table that translates attribute labels to the ontology, in place of the built-in one.
-        class_names: YOLO's class names, in order or by id.
-        class_id, min_pixels: for masks, the value that marks people and the smallest area to keep.
+        class_names: names for the class ids in the labels, in order from 0 or by id.
+        class_id: for masks, the value or values that mark people.
+        ignore_id: for masks, values such as that of riders, whose areas are neither a hit nor a miss.
+        min_pixels: for masks, the smallest area of a person. Smaller ones are ignore regions.
         max_samples: import a seeded random choice of this many labelled images.
         skip_bad: list bad records and go on, instead of stopping at the first.
         overwrite: replace a dataset of this name that holds something else.
@@ -54,7 +60,8 @@ def import_dataset(
         absolute(path),
         ReadLog(skip_bad=skip_bad),
         images=absolute(images) if images else None,
-        class_id=class_id,
+        class_id=_mask_values("class_id", class_id),
+        ignore_id=_mask_values("ignore_id", ignore_id),
         min_pixels=min_pixels,
         class_names=by_id(class_names),
     )
@@ -73,6 +80,19 @@ def by_id(class_names: ClassNames) -> dict[int, str]:
     return dict(enumerate(as_names(class_names) or []))
 
 
+def _mask_values(name: str, given: MaskValues) -> list[int] | None:
+    if given is None:
+        return None
+    if isinstance(given, str):
+        values: Iterable[object] = given.replace(",", " ").split()
+    else:
+        values = given if isinstance(given, Iterable) else [given]
+    try:
+        return [whole_number(value) for value in values]
+    except ValueError as error:
+        raise PearlOpsError(f"In {name}, {error}; give the values that the masks' pixels hold.") from None
+
+
 def import_settings(dataset: fo.Dataset) -> dict:
     """The source, format, class names and summary of an imported dataset; empty for any other."""
     config = runs.list_runs(dataset, "import").get(RUN_KEY)
@@ -80,6 +100,7 @@ def import_settings(dataset: fo.Dataset) -> dict:
 
 
 def _digest(reading: Reading) -> str:
+    """Datasets store this. A new field on ``Frame`` or ``Box`` would make every import differ from the stored one."""
     digest = hashlib.sha256()
     for frame in reading.frames:
         digest.update(repr(vars(frame) | {"origin": None}).encode(errors="replace"))
@@ -88,6 +109,8 @@ def _digest(reading: Reading) -> str:
 
 def _choose_name(name: str | None, path: Path, digest: str, overwrite: bool) -> tuple[str, bool]:
     """The name, and whether that dataset already holds these labels. Without a given name, a free one is found."""
+    if path.suffix.lower() in YAML_SUFFIXES and path.stem in ("data", "dataset"):
+        path = path.parent
     stem = (path.stem if path.is_file() else path.name)[:80]
     if not any(character.isascii() and character.isalnum() for character in name or stem):
         if name:
@@ -119,6 +142,8 @@ def _create(name: str, reading: Reading, digest: str, summary: list[str], progre
             "source": str(reading.source.path),
             "format": reading.format,
             "class_names": reading.source.class_names,
+            "class_names_by_split": reading.source.class_names_by_split,
+            "first_frame": reading.source.first_frame,
             "digest": digest,
             "summary": summary,
         }

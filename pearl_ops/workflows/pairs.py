@@ -10,8 +10,10 @@ import pandas as pd
 from pearl_ops.defaults import UNLABELLED_TAG
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.matching.roles import Role
+from pearl_ops.workflows import prediction_field
 from pearl_ops.workflows.boxes import read_boxes, read_frames, read_truth
 from pearl_ops.workflows.fields import own_fields
+from pearl_ops.workflows.prediction_sources import UNMENTIONED
 from pearl_ops.workflows.scope import Scope
 
 
@@ -36,12 +38,17 @@ class Pairs:
         if is_unlabelled.any():
             notes.append(f"{is_unlabelled.sum():,} unlabelled images were left out.")
         # We store an empty list where a detector found nobody. Other programs store nothing there.
-        if pred_field not in own_fields(scope.dataset, "predictions"):
+        if pred_field not in own_fields(scope.dataset, prediction_field.STEP):
             if is_unseen.any():
                 notes.append(f"{is_unseen.sum():,} images have no {pred_field!r}, and count as having no detections.")
             is_unseen[:] = False
         elif is_unseen.any():
+            is_unseen &= ~_is_unfinished(scope, pred_field, frames, is_unseen, notes)
+        if is_unseen.any():
             notes.append(f"{is_unseen.sum():,} images that the detector has not seen were left out.")
+        unmentioned = scope.all_frames.exists(f"{pred_field}.{UNMENTIONED}").values("id")
+        if count := int((frames.index.isin(unmentioned) & ~is_unlabelled).sum()):
+            notes.append(f"{count:,} images of videos or splits without results count as having no detections.")
         frames = frames[~is_unlabelled & ~is_unseen]
         truth = truth[truth["sample_id"].isin(frames.index) & (truth["role"] != Role.OTHER.value)]
         if not truth["is_subject"].any():
@@ -55,6 +62,20 @@ class Pairs:
         for sample_id in self.frames.index:
             rows = truth.get(sample_id, none)
             yield rows[is_person[rows]], rows[~is_person[rows]], predictions.get(sample_id, none)
+
+
+def _is_unfinished(
+    scope: Scope, field: str, frames: pd.DataFrame, has_no_predictions: np.ndarray, notes: list[str]
+) -> np.ndarray:
+    """Images that a detector was given and failed on count against it. Only those that it was never given do not."""
+    is_unfinished = has_no_predictions & frames.index.isin(prediction_field.asked_of(scope.dataset, field))
+    if is_unfinished.any():
+        notes.append(
+            f"The detector did not finish {is_unfinished.sum():,} images, so everyone there counts as missed. "
+            f"Run it again, or leave them out with the view dataset.exists({field!r})."
+        )
+        warnings.warn(notes[-1], PearlOpsWarning, stacklevel=4)
+    return is_unfinished
 
 
 def _read_predictions(

@@ -1,30 +1,31 @@
 """Put a detector's saved output on a dataset."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops import defaults
-from pearl_ops.arguments import absolute
-from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.readers.pairing import KnownImage, covered_images, pair_images
-from pearl_ops.readers.paths import SPLIT_WORDS
+from pearl_ops.arguments import absolute, check_choice
+from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
+from pearl_ops.readers.class_ids import name_classes
+from pearl_ops.readers.known_images import KnownImage
+from pearl_ops.readers.numbering import IMAGE_IDS, Found, check_positions
+from pearl_ops.readers.pairing import Pairing, pair_images, shown
 from pearl_ops.readers.predictions import read_predictions
 from pearl_ops.readers.records import Box, ReadLog
 from pearl_ops.readers.source import Source
-from pearl_ops.workflows import runs
-from pearl_ops.workflows.boxes import read_frames
-from pearl_ops.workflows.fields import declare, own_fields
+from pearl_ops.workflows import prediction_field
 from pearl_ops.workflows.importing import ClassNames, by_id, import_settings
+from pearl_ops.workflows.prediction_sources import Changes, plan_changes, read_stored
+from pearl_ops.workflows.prediction_targets import first_frame_of, read_known_images, true_classes
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.storage import write_samples
 
-STEP = "predictions"
-OVERWRITE = "choose another field, or replace it (overwrite=True, --overwrite)"
+STEP = prediction_field.STEP
 
 
 @dataclass(frozen=True)
@@ -47,109 +48,188 @@ def import_predictions(
     *,
     format: str | None = None,
     class_names: ClassNames = None,
+    image_ids: str | None = None,
+    first_frame: int | None = None,
+    partial: bool = False,
     skip_bad: bool = False,
     overwrite: bool = False,
 ) -> PredictionsResult:
-    """Import COCO results, YOLO, KITTI or MOT text, BDD JSON or a table of boxes, from a file or a folder.
+    """Import a detector's saved output, from a file or a folder, in any format of ``docs/formats.md``.
+
+    The detector is taken to have seen every image of ``samples``: where the results have nothing, it found nobody.
+    Files for different videos or splits may be imported into one field, one call after another.
 
     Args:
-        class_names: the detector's class names, in order or by id, if they are not the dataset's.
+        samples: the dataset, or a view of the images that the detector saw.
+        field: where the predictions are stored.
+        format: by default it is recognised.
+        class_names: the detector's class names, in order from 0 or by id, if they are not the dataset's.
+        image_ids: ``"id"`` if numbers are the annotation file's ids, ``"stem"`` if they are file names.
+        first_frame: the number that the results give to a video's first frame, 0 or 1.
+        partial: the detector saw only the videos and splits that the results mention, so leave the others out.
+        skip_bad: list bad records and go on, instead of stopping at the first.
         overwrite: replace predictions that came from somewhere else.
     """
-    scope, source = Scope.of(samples), Source(absolute(path), ReadLog(skip_bad=skip_bad))
+    if image_ids is not None:
+        check_choice("image_ids", image_ids, IMAGE_IDS)
+    if first_frame not in (None, 0, 1):
+        raise PearlOpsError(f"first_frame is {first_frame!r}, but frames count from 0 or from 1.")
+    scope = Scope.of(samples)
+    prediction_field.check_field(scope.dataset, field)
+    source = Source(absolute(path), ReadLog(skip_bad=skip_bad), class_names=by_id(class_names), first_frame=first_frame)
     format, found = read_predictions(source, format)
-    frames, log = read_frames(scope.images), source.log
-    if frames.empty:
+    known = read_known_images(scope)
+    images = list(known.values())
+    if not any(image.is_chosen for image in images):
         raise PearlOpsError(f"There are no images in this view of {scope.dataset.name!r}; widen it.")
-    images = _known_images(scope.images, frames["path"], frames["tags"])
-    paired = pair_images(list(found), images, source.path, log, by_id=format in ("coco", "csv"))
-    boxes: dict[int, list[Box]] = defaultdict(list)
-    for key, position in paired.items():
-        boxes[position] += found[key]
-    imported = import_settings(scope.dataset)
-    # YOLO counts classes from 0 and COCO from 1, so a dataset's ids only explain results of its own family.
-    is_same_family = (imported.get("format") == "yolo") == (format == "yolo") or format == "csv"
-    names = by_id(class_names or (imported.get("class_names") if is_same_family else None))
-    _name_classes([box for same_image in boxes.values() for box in same_image], names, format, source)
 
-    covered = frames.iloc[positions := covered_images(set(boxes), images)]
-    labels = [_detections(boxes[at], frame) for at, frame in zip(positions, covered.itertuples(), strict=True)]
-    origin = {"source": str(source.path), "format": format}
-    prepare_field(scope, field, origin, list(covered.index), overwrite)
-    write_samples(scope.dataset, list(covered.index), {field: labels})
-    scope.refresh()
+    pairing = _pair(found, images, format, source, import_settings(scope.dataset), image_ids)
+    covered, others = _divide(known, pairing)
+    changes = _store(scope, field, source, format, covered, others, partial=partial, overwrite=overwrite)
 
-    unmatched = [key for key in found if key not in paired]
-    if unmatched:
-        log.notes.append(
-            f"{sum(len(found[key]) for key in unmatched):,} predictions on {len(unmatched):,} images "
-            f"were left out, because the dataset has no image {some(unmatched)}."
+    if pairing.unmatched:
+        source.log.notes.append(
+            f"{sum(len(found[key]) for key in pairing.unmatched):,} predictions on {len(pairing.unmatched):,} images "
+            f"were left out, because there is no image for {some(map(shown, pairing.unmatched))}."
         )
-    if len(covered) < len(frames):
-        log.notes.append(f"{len(frames) - len(covered):,} images are in splits or videos that the file does not cover.")
+    source.log.notes += _coverage_notes(known, pairing, changes, others)
     result = PredictionsResult(
-        field, sum(map(len, boxes.values())), len(covered), list(map(str, unmatched)), log.lines()
+        field,
+        boxes=sum(map(len, covered.values())),
+        images=len(covered) + len(changes.missed),
+        unmatched=list(map(str, pairing.unmatched)),
+        notes=source.log.lines(),
     )
     print(result)
     return result
 
 
-def prepare_field(scope: Scope, field: str, origin: dict, sample_ids: list[str], overwrite: bool) -> None:
-    """Declare a predictions field. Predictions of another origin are replaced only when asked."""
-    dataset, key = scope.dataset, runs.run_key(STEP, field)
-    if not field.isidentifier() or field.startswith("_") or hasattr(fo.Sample, field):
-        raise PearlOpsError(f"{field!r} cannot name a field; use letters, digits and underscores, as in 'predictions'.")
-    if dataset.has_field(field) and field not in dataset.get_field_schema(embedded_doc_type=fo.Detections):
-        raise PearlOpsError(f"Field {field!r} of {dataset.name!r} holds something other than boxes; choose another.")
-    is_ours = field in own_fields(dataset, STEP) or not dataset.has_field(field)
-    earlier = runs.list_runs(dataset, STEP).get(key)
-    origins = earlier.settings["origins"] if earlier and dataset.has_field(field) else []
+def _pair(
+    found: Found, images: list[KnownImage], format: str, source: Source, imported: dict, image_ids: str | None
+) -> Pairing:
+    """Each image's boxes, with their classes named."""
+    by_id = format in ("coco", "csv")
+    if by_id and image_ids is None and imported.get("format") == "citypersons":
+        check_positions(found, images, source.path)
+    first_frame = first_frame_of(images, imported)
+    pairing = pair_images(found, images, source, by_id=by_id, image_ids=image_ids, dataset_first_frame=first_frame)
+    name_classes(pairing.boxes, images, format, true_classes(images, pairing.boxes, imported), source)
+    return pairing
+
+
+def _part_of(image: KnownImage) -> tuple[str | None, str | None]:
+    """The split and the video. Images without frame numbers are not one video's frames, whatever drive they share."""
+    return image.split, image.video if image.frame is not None else None
+
+
+def _divide(known: dict[str, KnownImage], pairing: Pairing) -> tuple[dict[str, list[Box]], list[str]]:
+    """Relative boxes for each image of the splits and videos that the results mention, and the other images' ids."""
+    images = list(known.values())
+    mentioned = {_part_of(images[position]) for position in pairing.boxes}
+    covered = {}
+    others = []
+    for position, (sample_id, image) in enumerate(known.items()):
+        if not image.is_chosen or pairing.only_split not in (None, image.split):
+            continue
+        if _part_of(image) in mentioned or image.video in pairing.empty_videos:
+            covered[sample_id] = [_relative(box, image) for box in pairing.boxes.get(position, [])]
+        else:
+            others.append(sample_id)
+    return covered, others
+
+
+def _relative(box: Box, image: KnownImage) -> Box:
+    if box.is_relative:
+        return box
+    if image.size_wh is None:
+        raise PearlOpsError(f"The size of {image.path} is unknown, so pixels cannot be placed on it; restore it.")
+    return replace(box, xywh=tuple(box.relative_xywh(image.size_wh)), is_relative=True)
+
+
+def _store(
+    scope: Scope,
+    field: str,
+    source: Source,
+    format: str,
+    covered: dict[str, list[Box]],
+    others: list[str],
+    *,
+    partial: bool,
+    overwrite: bool,
+) -> Changes:
+    dataset = scope.dataset
+    origin = {"source": str(source.path), "format": format}
+    origins = prediction_field.origins_of(dataset, field)
+    stored = read_stored(scope.all_frames, field)
+    # Empty results that name no video may be those of one that is still to come. Otherwise they are of everything.
+    is_a_video_to_come = any(sample_id not in stored or stored[sample_id].is_unmentioned for sample_id in others)
+    if not covered and (overwrite or not is_a_video_to_come):
+        covered.update({sample_id: [] for sample_id in others})
+        others.clear()
+
+    has_one_origin = len(origins) <= 1
+    changes = plan_changes(stored, covered, others, origin["source"], partial=partial, has_one_origin=has_one_origin)
+    in_the_way = changes.in_the_way - {None} if origin in origins else changes.in_the_way
+    if not overwrite and (in_the_way or not prediction_field.is_ours(dataset, field)):
+        raise prediction_field.already_filled(dataset, field)
+    if overwrite and stored.keys() <= {*covered, *others} and not changes.kept:
+        origins = []
+    prediction_field.record_origin(
+        dataset, field, origins, origin, prediction_field.asked_of(dataset, field) - {*covered, *others}
+    )
+    write_samples(dataset, list(changes.new), {field: list(changes.new.values())})
+    scope.refresh()
+    return changes
+
+
+def _coverage_notes(known: dict[str, KnownImage], pairing: Pairing, changes: Changes, others: list[str]) -> list[str]:
+    notes = []
+    if pairing.only_split is not None:
+        notes.append(
+            f"The ids occur in several splits, and were read as those of {pairing.only_split!r}. "
+            "The other splits were left as they are."
+        )
+    if changes.missed:
+        notes.append(
+            f"The results have nothing for {_describe(known[sample_id] for sample_id in changes.missed)}, so everyone "
+            "there counts as missed. If the detector never saw them, import again with partial=True (--partial)."
+        )
+        warnings.warn(notes[-1], PearlOpsWarning, stacklevel=3)
+    elif others == [] and not any(pairing.boxes.values()):
+        notes.append("The results hold no boxes, so everyone on these images counts as missed.")
+    if changes.kept:
+        notes.append(f"Earlier predictions were kept on {_describe(known[sample_id] for sample_id in changes.kept)}.")
+    if unseen := set(others) - {*changes.missed, *changes.kept}:
+        left_out = _describe(known[sample_id] for sample_id in others if sample_id in unseen)
+        notes.append(f"The detector never saw {left_out}, which are left out of the rates.")
+    return notes
+
+
+def _describe(images: Iterable[KnownImage]) -> str:
+    """``30 images (video night, split train)``"""
+    parts: Counter[str] = Counter()
+    for image in images:
+        split, video = _part_of(image)
+        if video is not None:
+            parts[f"video {video}"] += 1
+        else:
+            parts[f"split {split}" if split else "no split or video"] += 1
+    return f"{parts.total():,} images ({some(parts)})"
+
+
+def prepare_field(scope: Scope, field: str, origin: dict, sample_ids: Sequence[str], overwrite: bool) -> None:
+    """Declare the field that a detector is about to fill. Another origin's predictions are replaced only when asked."""
+    dataset = scope.dataset
+    prediction_field.check_field(dataset, field)
+    origins = prediction_field.origins_of(dataset, field)
     if overwrite and dataset.has_field(field):
         write_samples(dataset, sample_ids, {field: [None] * len(sample_ids)})
-        origins = origins if len(scope.all_frames.exists(field)) else []
-    elif not is_ours or (origin not in origins and len(scope.all_frames.select(sample_ids).exists(field))):
-        raise PearlOpsError(f"Field {field!r} of {dataset.name!r} already holds other boxes; {OVERWRITE}.")
-    origins = [*(other for other in origins if other != origin), origin]
-    runs.save_run(dataset, key, STEP, [field] * is_ours, {"field": field, "origins": origins})
-    if is_ours:
-        kind = fo.EmbeddedDocumentField
-        declare(dataset, field, kind, "A detector's boxes", {"step": STEP}, embedded_doc_type=fo.Detections)
-
-
-def _known_images(frames: SampleCollection, paths: Iterable[str], tags: Iterable[list[str]]) -> list[KnownImage]:
-    def column(*names: str) -> list:
-        return next((frames.values(name) for name in names if frames.has_field(name)), [None] * len(frames))
-
-    splits = [next((SPLIT_WORDS[tag] for tag in own or [] if tag in SPLIT_WORDS), None) for own in tags]
-    ids = [None if value is None else str(value) for value in column("source_id", "coco_id")]
-    videos = [None if value is None else str(value) for value in column("video")]
-    return [KnownImage(*row) for row in zip(paths, ids, splits, videos, column("frame"), strict=True)]
-
-
-def _name_classes(boxes: list[Box], names: dict[int, str], format: str, source: Source) -> None:
-    ids = {int(box.label) for box in boxes if box.label.isdecimal()}
-    if not ids:
-        return
-    if not names:
-        if format != "yolo" and {0, 1} <= ids:
-            raise PearlOpsError(
-                f"{source.path} has the class ids 0 and 1, and either could mean a person; "
-                "name them (class_names=, --class-names)."
-            )
-        names = {0 if format == "yolo" or 0 in ids else 1: "person"}
-    for box in boxes:
-        box.label = names.get(int(box.label), box.label) if box.label.isdecimal() else box.label
-    read_as = some(f"{class_id} = {names.get(class_id, '(no name)')}" for class_id in sorted(ids))
-    source.log.notes.append(f"Class ids were read as {read_as} (class_names= changes that).")
-
-
-def _detections(boxes: list[Box], frame: tuple) -> fo.Detections:
-    _, path, _, width, height = frame
-    if not (width > 0 or all(box.is_relative for box in boxes)):
-        raise PearlOpsError(f"The size of {path} is unknown, so pixels cannot be placed on it; restore that image.")
-    return fo.Detections(
-        detections=[
-            fo.Detection(label=box.label, bounding_box=box.relative_xywh((width, height)), confidence=box.confidence)
-            for box in boxes
-        ]
+        if not len(scope.all_frames.exists(field)):
+            origins = []
+    elif not prediction_field.is_ours(dataset, field) or (
+        origin not in origins and len(scope.all_frames.select(sample_ids).exists(field))
+    ):
+        raise prediction_field.already_filled(dataset, field)
+    prediction_field.record_origin(
+        dataset, field, origins, origin, prediction_field.asked_of(dataset, field) | set(sample_ids)
     )

@@ -9,6 +9,7 @@ import pearl_ops as po
 from pearl_ops import defaults
 from pearl_ops.progress import Progress
 from pearl_ops.readers.formats import FORMATS
+from pearl_ops.readers.numbering import IMAGE_IDS
 from pearl_ops.workflows.importing import import_settings
 
 from . import forms
@@ -28,14 +29,18 @@ class ImportDataset(Step):
         forms.dropdown(inputs, "format", "Format", [RECOGNISE, *FORMATS], RECOGNISE)
         forms.path(inputs, "images", "Folder of images", "Only if they are not with the annotations")
         if ctx.params.get("format") in ("masks", "carla"):
-            inputs.int("class_id", required=True, label="The value that marks people")
-            inputs.int("min_pixels", default=50, label="The smallest area to keep, in pixels")
+            _mask_values(ctx, inputs, "class_id", "The values that mark people")
+            _mask_values(ctx, inputs, "ignore_id", "Values to ignore, such as riders")
+            inputs.int("min_pixels", default=50, label="The smallest area of a person, in pixels")
+        inputs.str("class_names", label="Class names", description="For ids from 0, if no file lists them")
         forms.path(inputs, "mapping", "Label mapping", "Only to replace the built-in table of an attribute dataset")
         inputs.int("max_samples", label="At most this many images", min=1)
         forms.flag(inputs, "skip_bad", "Skip and list bad records")
 
     def run(self, ctx: Any, progress: Progress) -> Made:
-        arguments = forms.arguments_of(ctx, po.import_dataset, *["format"] * (ctx.params.get("format") == RECOGNISE))
+        arguments = forms.arguments_of(ctx, po.import_dataset)
+        if arguments.get("format") == RECOGNISE:
+            del arguments["format"]
         dataset = po.import_dataset(**arguments, progress=progress)
         return Made(
             dataset.name, "\n".join([*import_settings(dataset)["summary"], f"Dataset {dataset.name!r} is ready."])
@@ -55,6 +60,9 @@ class ImportPredictions(Step):
         forms.path(inputs, "path", "File or folder", "On the machine that runs the App", required=True)
         _new_field(ctx, inputs)
         inputs.str("class_names", label="Class names", description="For ids from 0, if they are not the dataset's")
+        inputs.enum("image_ids", IMAGE_IDS, label="Numbers that name images are", description="Only if asked")
+        inputs.int("first_frame", min=0, max=1, label="The number of a first frame", description="Only if asked")
+        forms.flag(inputs, "partial", "The detector saw only the videos and splits that its results mention")
         forms.flag(inputs, "skip_bad", "Skip and list bad records")
 
     def run(self, ctx: Any, progress: Progress) -> object:
@@ -98,6 +106,11 @@ class Pedestrians(Step):
 
     def show(self, ctx: Any, result: Any) -> Iterator[Any]:
         yield ctx.ops.set_view(view=result.target)
+
+
+def _mask_values(ctx: Any, inputs: types.Object, name: str, label: str) -> None:
+    if not isinstance(ctx.params.get(name), int | list):  # as a call from Python gives them
+        inputs.str(name, label=label, description="With commas between")
 
 
 def _new_field(ctx: Any, inputs: types.Object) -> None:

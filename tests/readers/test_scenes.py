@@ -135,7 +135,7 @@ def test_a_bad_record_stops_the_import_or_is_listed(tmp_path, layout, name, cont
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"a.jpg": IMAGE}, "no annotations in a layout that is known"),
+        ({"a.jpg": IMAGE, "a.json": {"shapes": []}}, "no annotations in a layout that is known, though a.json"),
         ({"a.xml": '<!DOCTYPE a [<!ENTITY e "x">]><annotation>&e;</annotation>'}, "entities, which are never expanded"),
         ({"a.xml": "<annotation>\n<object>"}, "a.xml, line 2: not valid XML"),
         ({"a.json": '{"images": [\n{"id": 1,'}, "a.json, line 2, column 10: not valid JSON"),
@@ -220,14 +220,14 @@ def test_bdd_tracking_without_images(tmp_path):
     assert (second.boxes, second.size_wh) == ([], (1280, 720))
 
 
-def test_masks_give_groups_and_drop_specks(tmp_path):
+def test_masks_give_groups_and_ignore_specks(tmp_path):
     pixels = np.asarray(mask(24, np.uint16)).copy()
     pixels[0, 100] = 24
     write(tmp_path, {"a/x_gtFine_instanceIds.png": Image.fromarray(pixels), "b/masks/x.png": Image.fromarray(pixels)})
     assert [box.attributes for box in read(tmp_path / "a").frames[0].boxes] == [{"iscrowd": True}] * 2
     reading = read(tmp_path / "b", class_id=24)
-    assert pixel_boxes(reading.frames[0]) == [("person", *BOX)]
-    assert "1 areas under 50 pixels were left out (min_pixels=)." in reading.summary()
+    assert pixel_boxes(reading.frames[0]) == [("ignore", 100, 0, 1, 1), ("person", *BOX)]
+    assert "1 areas under 50 pixels are ignore regions (min_pixels=)." in reading.summary()
 
 
 def test_a_class_is_read_despite_case_and_spaces_and_cannot_be_missing(tmp_path):

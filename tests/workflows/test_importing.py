@@ -42,7 +42,8 @@ def test_importing_twice_makes_no_duplicates_and_replaces_nothing_unasked(tmp_pa
     ("files", "call", "message"),
     [
         ({}, lambda path: po.import_dataset(path / "absent"), "does not exist"),
-        ({"a.jpg": IMAGE}, po.import_dataset, "no annotations in a layout that is known"),
+        ({"a.doc": "text"}, po.import_dataset, "no annotations in a layout that is known"),
+        ({"a.jpg": IMAGE}, po.audit, "no field of boxes named 'ground_truth'"),
         ({"a.xml": voc(("person", 0, 0, -1, 1))}, po.import_dataset, "negative width"),
         ({"a.xml": voc(("car", *BOX))}, po.audit, r"no people .*its labels are car"),
         (LAYOUTS["voc"], lambda path: po.audit(path, gt_field="gt"), "no field of boxes named 'gt'"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pearl_ops.errors import PearlOpsError
+from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.paths import SPLIT_WORDS
 from pearl_ops.readers.records import Frame, Scalar
 from pearl_ops.readers.source import Source, sniff
@@ -43,7 +44,15 @@ def find_pearl(source: Source) -> list[Path]:
 
 
 def find_upar(source: Source) -> list[Path]:
-    return [path for path in _tables(source) if re.search(r"(?i)UpperBody.Color.Black", sniff(path))]
+    """Its lists of unlabelled images are taken too, but not its queries, which name no image."""
+    labels = [path for path in _tables(source) if re.search(r"(?i)Upper.?Body.?Color.?Black", sniff(path))]
+    if not labels or len(_tables(source)) == 1:
+        return labels
+    return [path for path in _tables(source) if _beginning(path) and (path in labels or _is_list_of_images(path))]
+
+
+def _is_list_of_images(path: Path) -> bool:
+    return len(read_table(path).columns) == 1
 
 
 def read(source: Source, files: list[Path]) -> Iterator[Frame]:
@@ -51,18 +60,29 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
         table = read_table(path)
         if {"xmin", "x1", "x_min"} & set(table.columns) or {"x", "y", "w", "h"} <= set(table.columns):
             raise PearlOpsError(f"{path} holds boxes, not attributes; a table of boxes is read by import_predictions.")
+        is_extra_list = len(table.columns) == 1 and len(files) > 1
         for place, cells in table.records(source.log):
             with source.log.record(place):
-                frame = Frame(source.require_image(cells.pop(table.key_column), path), place)
-                frame.split = source.split_of(path, by_name=True)
-                for column, cell in cells.items():
-                    if cell and column in SPLIT_COLUMNS:
-                        frame.split = SPLIT_WORDS.get(cell.lower(), cell)
-                    elif cell and column in GROUP_COLUMNS and GROUP_COLUMNS[column] not in frame.attributes:
-                        frame.attributes[GROUP_COLUMNS[column]] = cell
-                    elif cell:
-                        frame.original_labels[column] = cell
+                name = cells.pop(table.key_column)
+                name = source.padded_stems.get(id_text(name), name) if not source.image_index.find(name) else name
+                if is_extra_list and not source.find_image(name, path):
+                    source.log.counts["images that are listed without labels are absent, and were left out."] += 1
+                    continue
+                frame = Frame(source.require_image(name, path), place, split=source.split_of(path, by_name=True))
+                _fill_in(frame, cells)
                 yield frame
+
+
+def _fill_in(frame: Frame, cells: dict[str, str]) -> None:
+    for column, cell in cells.items():
+        if column in SPLIT_COLUMNS:
+            if not is_gap(cell):
+                frame.split = SPLIT_WORDS.get(cell.lower(), cell)
+        elif column in GROUP_COLUMNS and GROUP_COLUMNS[column] not in frame.attributes:
+            if not is_gap(cell) and id_text(cell) != "-1":
+                frame.attributes[GROUP_COLUMNS[column]] = id_text(cell)
+        elif cell:
+            frame.original_labels[column] = cell
 
 
 def read_pearl(source: Source, files: list[Path]) -> Iterator[Frame]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pearl_ops.files import read_json
-from pearl_ops.readers.lines import number, whole_number
+from pearl_ops.readers.lines import number, optional_number, whole_number
 from pearl_ops.readers.records import Box, Frame, ReadLog, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 
@@ -80,7 +80,7 @@ def parse_label(label: dict[str, Any], video: str | None = None) -> Box:
     attributes = plain_attributes(label.get("attributes"))
     if "crowd" in attributes:
         attributes["iscrowd"] = attributes.pop("crowd")
-    if video and label.get("id") is not None:
+    if video and label.get("id") not in (None, -1, "-1"):
         attributes["track_id"] = f"{video}/{label['id']}"
-    confidence = None if label.get("score") is None else number(label["score"])
+    confidence = optional_number(label.get("score"))
     return Box(label["category"], corners_to_xywh(x1, y1, x2 + 1, y2 + 1), attributes, confidence)

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from pearl_ops.files import read_json
+from pearl_ops.files import read_json, snake_case
 from pearl_ops.readers.lines import numbers, whole_number
 from pearl_ops.readers.records import Box, Frame, corners_to_xywh
-from pearl_ops.readers.scenes.masks import boxes_of_instances, components, read_mask
+from pearl_ops.readers.scenes.mask_areas import boxes_of_instances, components, read_mask
 from pearl_ops.readers.source import Source
 
 CLASSES = {24: "person", 25: "rider"}
+LAST_VOID_ID = 6
+VOID_LABELS = ("unlabeled", "ego vehicle", "rectification border", "out of roi", "static", "dynamic", "ground")
 
 
 def find(source: Source) -> list[Path]:
@@ -28,18 +30,23 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
         with source.log.record(path):
             if path.suffix.lower() == ".png":
                 mask = read_mask(path)
-                boxes, size_wh = boxes_of_mask(mask), (mask.shape[1], mask.shape[0])
+                boxes = boxes_of_mask(mask)
+                size_wh = (mask.shape[1], mask.shape[0])
+                is_void = mask.max() <= LAST_VOID_ID
             else:
-                content, boxes = read_json(path), []
+                content = read_json(path)
+                boxes = []
                 size_wh = whole_number(content["imgWidth"]), whole_number(content["imgHeight"])
                 for position, item in enumerate(content["objects"], 1):
                     with source.log.record(f"{path}, object {position}"):
                         boxes += parse_object(item)
+                is_void = all(item.get("label") in VOID_LABELS for item in content["objects"])
             name = re.sub(r"(?i)(_gt(Fine|Coarse))?_[a-z]+$", "_leftImg8bit.png", path.stem)
             image = source.find_image(name, path) or path.with_name(name)
-            yield Frame(
-                image, str(path), boxes, size_wh, source.split_of(path), attributes={"city": name.split("_")[0]}
-            )
+            frame = Frame(image, str(path), boxes, size_wh, source.split_of(path), None, {"city": name.split("_")[0]})
+            if is_void and frame.split not in ("train", "val"):  # the test split's labels are withheld
+                frame.boxes = None
+            yield frame
 
 
 def boxes_of_mask(mask: np.ndarray) -> list[Box]:
@@ -56,7 +63,9 @@ def boxes_of_mask(mask: np.ndarray) -> list[Box]:
 
 
 def parse_object(item: dict[str, Any]) -> list[Box]:
-    written = item["label"].strip().lower()
+    if not isinstance(item["label"], str):
+        raise ValueError("the object has no class")
+    written = snake_case(item["label"])
     label = written.removesuffix("group")
     if label not in CLASSES.values() or item.get("deleted"):
         return []

@@ -7,8 +7,8 @@ from typing import Any
 
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import read_json
-from pearl_ops.readers.lines import number, numbers, whole_number
-from pearl_ops.readers.records import Box, Frame, plain_attributes
+from pearl_ops.readers.lines import id_text, is_gap, is_number, number, numbers, whole_number
+from pearl_ops.readers.records import Box, Frame, around_turned, plain_attributes
 from pearl_ops.readers.source import Source, sniff
 
 OTHER_TASKS = ("captions_", "person_keypoints_", "stuff_", "panoptic_", "image_info_")
@@ -45,15 +45,19 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
             with source.log.record(f"{path}, category {position}"):
                 names[whole_number(category["id"])] = str(category["name"] or category["id"])
         source.class_names = names | source.class_names
+        split = source.split_of(path, by_name=True) or ""
+        # Two files of one split that number their classes differently leave it with no list that results could share.
+        earlier = source.class_names_by_split.get(split, names)
+        source.class_names_by_split[split] = names if earlier == names else {}
         frames: dict[str, Frame] = {}
         for position, image in enumerate(content["images"], 1):
             with source.log.record(place := f"{path}, image {position}"):
-                if str(image["id"]) in frames:
+                if id_text(image["id"]) in frames:
                     raise ValueError(f"the id {image['id']} is used twice")
-                frames[str(image["id"])] = _frame(source, image, path, place, is_labelled="annotations" in content)
+                frames[id_text(image["id"])] = _frame(source, image, path, place, is_labelled="annotations" in content)
         for position, annotation in enumerate(content.get("annotations") or [], 1):
             with source.log.record(f"{path}, annotation {position}"):
-                frame = frames.get(str(annotation["image_id"]))
+                frame = frames.get(id_text(annotation["image_id"]))
                 if frame is None or frame.boxes is None:
                     raise ValueError(f"image_id {annotation['image_id']} is not among the images")
                 frame.boxes.append(parse_annotation(annotation, names, frame.attributes.get("video")))
@@ -73,7 +77,7 @@ def _frame(source: Source, image: dict[str, Any], path: Path, place: str, *, is_
         boxes=[] if is_labelled else None,
         size_wh=(width, height) if width and height else None,
         split=source.split_of(path, by_name=True),
-        source_id=str(image["id"]),
+        source_id=id_text(image["id"]),
         attributes=attributes,
     )
 
@@ -83,9 +87,19 @@ def parse_annotation(annotation: dict[str, Any], names: dict[int, str], video: o
         raise ValueError(f"category_id {category} is not among the categories")
     attributes = plain_attributes(annotation, without=STRUCTURE) | plain_attributes(annotation.get("attributes"))
     for flag in attributes.keys() & {"iscrowd", "ignore"}:
-        attributes[flag] = attributes[flag] not in (0, "0", "false", "False")
-    if annotation.get("vis_ratio") is not None:
+        attributes[flag] = not is_gap(attributes[flag]) and id_text(attributes[flag]).lower() not in (
+            "0",
+            "false",
+            "no",
+        )
+    if not is_gap(annotation.get("vis_ratio")):
         attributes["visibility"] = number(annotation["vis_ratio"])
+    if attributes.get("track_id") == -1:
+        del attributes["track_id"]
     if "track_id" in attributes and video is not None:
         attributes["track_id"] = f"{video}/{attributes['track_id']}"
-    return Box(names[category], numbers(annotation["bbox"]), attributes)
+    box = Box(names[category], numbers(annotation["bbox"]), attributes)
+    # CVAT gives the box as it was before its turn.
+    if is_number(str(attributes.get("rotation"))):
+        box.xywh = around_turned(box.xywh, number(attributes["rotation"]))
+    return box

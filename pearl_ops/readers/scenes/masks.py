@@ -1,112 +1,147 @@
-"""Boxes from label images: RailSem19, any semantic masks, and CARLA's instance images."""
+"""Boxes from label images: RailSem19, any class masks, and CARLA's semantic and instance images."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.images import open_image
-from pearl_ops.readers.paths import NameIndex
+from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.matching.roles import Role, role_of
 from pearl_ops.readers.records import Box, Frame
+from pearl_ops.readers.scenes import mask_files
+from pearl_ops.readers.scenes.mask_areas import boxes_of_instances, boxes_of_people, components, read_mask
 from pearl_ops.readers.source import Source
 
 RAILSEM_HUMAN = 11
 CARLA_RIDER_OF = {12: 13}  # releases that number pedestrians 4 have no rider class
-MASK_FOLDER = re.compile(r"mask|label|seg|semantic|annot|uint8|^gt", re.IGNORECASE)
-MASK_ENDING = re.compile(r"[_-](mask|labels?|seg|semantic|gt|instance)$", re.IGNORECASE)
+# Cityscapes' numberings, which other sets borrow, by the ending that they give their files.
+RIDER_BY_ENDING = {"labelids": {24: 25}, "labeltrainids": {11: 12}, "train_id": {11: 12}}
+VOID = (0, 255)
 
 
-def _pngs_in(source: Source, folder: re.Pattern) -> list[Path]:
-    return [
-        path
-        for path in source.named(r".*\.png")
-        if any(map(folder.search, path.relative_to(source.root).parts[:-1])) or folder.search(path.stem.split("_")[-1])
-    ]
+class _Classes(NamedTuple):
+    people: dict[int, str]
+    ignored: dict[int, str]
+
+    def with_riders(self, rider_of: dict[int, int]) -> "_Classes":
+        riders = {rider_of[class_id]: "rider" for class_id in self.people if class_id in rider_of}
+        ignored = {class_id: name for class_id, name in (self.ignored | riders).items() if class_id not in self.people}
+        return _Classes(self.people, ignored)
 
 
 def find_railsem(source: Source) -> list[Path]:
-    return [path for path in _pngs_in(source, re.compile("^uint8$")) if re.fullmatch(r"rs\d+", path.stem)]
+    return [path for path in mask_files.find_masks(source, re.compile("^uint8$")) if re.fullmatch(r"rs\d+", path.stem)]
 
 
 def find_semantic(source: Source) -> list[Path]:
-    return _pngs_in(source, MASK_FOLDER)
+    return mask_files.find_masks(source, mask_files.MASK_FOLDER) or mask_files.find_in_own_folder(source)
 
 
 def find_carla(source: Source) -> list[Path]:
-    return _pngs_in(source, re.compile("instance", re.IGNORECASE))
+    is_own_folder = mask_files.INSTANCE_FOLDER.match(source.path.name)
+    masks = mask_files.find_masks(source, mask_files.INSTANCE_FOLDER)
+    if masks or not is_own_folder or mask_files.find_masks(source, mask_files.MASK_FOLDER):
+        return masks
+    return mask_files.find_in_own_folder(source)
 
 
 def read_railsem(source: Source, files: list[Path]) -> Iterator[Frame]:
-    source.class_id = RAILSEM_HUMAN if source.class_id is None else source.class_id
+    if source.class_id is None:
+        source.class_id = RAILSEM_HUMAN
     return read_semantic(source, files)
 
 
 def read_semantic(source: Source, files: list[Path]) -> Iterator[Frame]:
-    class_id = _class_id(source, "give the value that marks people in them")
+    given = _classes(source, "person", "give the values that mark people in them")
 
-    def boxes_of(mask: np.ndarray) -> list[Box]:
-        if mask.ndim == 3 and (mask[..., :3] != mask[..., :1]).any() and mask.shape[2] > 2:
+    def boxes_of(mask: np.ndarray, path: Path) -> list[Box]:
+        classes = given
+        for ending, rider_of in RIDER_BY_ENDING.items():
+            if path.stem.lower().endswith(ending):
+                classes = given.with_riders(rider_of)
+        if _is_raw_carla(mask):
+            classes = given.with_riders(CARLA_RIDER_OF)
+        elif mask.ndim == 3 and mask.shape[2] > 2 and (mask[..., :3] != mask[..., :1]).any():
             raise ValueError("the mask holds colours, not class ids")
-        return boxes_of_instances(components((mask[..., 0] if mask.ndim == 3 else mask) == class_id), "person", source)
+        ids = mask[..., 0] if mask.ndim == 3 else mask
+        boxes = []
+        for class_id, label in classes.people.items():
+            boxes += boxes_of_people(components(ids == class_id), label, source, may_be_merged=True)
+        for class_id, label in classes.ignored.items():
+            boxes += boxes_of_instances(components(ids == class_id), label)
+        return boxes
 
     return _frames(source, files, boxes_of)
+
+
+def _is_raw_carla(mask: np.ndarray) -> bool:
+    """Its semantic camera puts the class in the red channel, and nothing in green and blue."""
+    return mask.ndim == 3 and mask.shape[2] > 2 and not mask[..., 1:3].any()
 
 
 def read_carla(source: Source, files: list[Path]) -> Iterator[Frame]:
-    class_id = _class_id(source, "CARLA marks pedestrians with 4 in older releases and 12 in newer ones, so say which")
+    remedy = "CARLA marks pedestrians with 4 in older releases and 12 in newer ones, so say which"
+    classes = _classes(source, "pedestrian", remedy).with_riders(CARLA_RIDER_OF)
 
-    def boxes_of(mask: np.ndarray) -> list[Box]:
+    def boxes_of(mask: np.ndarray, _: Path) -> list[Box]:
         if mask.ndim != 3 or mask.shape[2] < 3:
             raise ValueError("a CARLA instance image has red, green and blue channels")
-        instances = mask[..., 1].astype(np.int32) + 256 * mask[..., 2].astype(np.int32) + 1
-        return [
-            box
-            for label, red in (("pedestrian", class_id), ("rider", CARLA_RIDER_OF.get(class_id, -1)))
-            for box in boxes_of_instances(instances * (mask[..., 0].astype(np.int32) == red), label, source)
-        ]
+        red, green, blue = mask[..., :3].astype(np.int32).transpose(2, 0, 1)
+        instances = green + 256 * blue + 1
+        boxes = []
+        for class_id, label in (classes.people | classes.ignored).items():
+            boxes += boxes_of_people(instances * (red == class_id), label, source, may_be_merged=False)
+        return boxes
 
     return _frames(source, files, boxes_of)
 
 
-def _class_id(source: Source, remedy: str) -> int:
-    if source.class_id is None:
+def _classes(source: Source, person: str, remedy: str) -> _Classes:
+    """The values to read and their labels, from ``class_id`` and ``ignore_id``, or from the names of the classes."""
+    names = source.class_names
+    people = dict.fromkeys(_as_ids(source.class_id), person)
+    if not people:
+        people = {class_id: name for class_id, name in names.items() if role_of(name) is Role.PERSON}
+    if not people:
         raise PearlOpsError(f"{source.path} holds masks but no boxes; {remedy} (class_id=, --class-id).")
-    return source.class_id
+    ignored = dict.fromkeys(_as_ids(source.ignore_id), "ignore")
+    if both := people.keys() & ignored.keys():
+        raise PearlOpsError(f"The value {some(both)} is in both class_id and ignore_id; remove it from one.")
+    for class_id, name in names.items():
+        if role_of(name) is Role.IGNORED:
+            people.pop(class_id, None)
+            ignored[class_id] = name
+    return _Classes(people, ignored)
 
 
-def _frames(source: Source, files: list[Path], boxes_of: Callable[[np.ndarray], list[Box]]) -> Iterator[Frame]:
-    masks = set(files)
-    source.image_files = [path for path in source.image_files if path not in masks]
-    source.image_index = NameIndex(source.image_files)
+def _as_ids(given: int | list[int] | None) -> list[int]:
+    return [given] if isinstance(given, int) else given or []
+
+
+def _frames(source: Source, files: list[Path], boxes_of: Callable[[np.ndarray, Path], list[Box]]) -> Iterator[Frame]:
+    mask_files.set_images_apart(source, files)
+    videos = mask_files.videos_of(files, source)
+    frames = []
+    values_by_split: dict[str | None, set[int]] = defaultdict(set)
     for path in files:
         with source.log.record(path):
-            mask, stem = read_mask(path), MASK_ENDING.sub("", path.stem)
-            image = source.find_image(f"{stem}_rgb", path) or source.image_or_placeholder(stem, path)
-            yield Frame(image, str(path), boxes_of(mask), (mask.shape[1], mask.shape[0]), source.split_of(path))
+            mask = read_mask(path)
+            boxes = boxes_of(mask, path)
+            attributes = videos.get(path, {})
+            image = mask_files.image_of(path, attributes.get("video"), source)
+            split = mask_files.split_of_mask(path, source)
+            frames.append(Frame(image, str(path), boxes, (mask.shape[1], mask.shape[0]), split, attributes=attributes))
+            ids = mask[..., 0] if mask.ndim == 3 else mask
+            values_by_split[split].update(np.flatnonzero(np.bincount(ids.ravel().clip(min=0))).tolist())
 
-
-def read_mask(path: Path) -> np.ndarray:
-    with open_image(path) as image:
-        return np.asarray(image)
-
-
-def components(is_member: np.ndarray) -> np.ndarray:
-    """Number the connected areas from 1. Pixels that touch at a corner are connected."""
-    return ndimage.label(is_member, structure=np.ones((3, 3)))[0]
-
-
-def boxes_of_instances(instances: np.ndarray, label: str, source: Source | None = None) -> list[Box]:
-    """The box around each number above 0. With a source, areas under its least size are counted and left out."""
-    pixels, boxes = np.bincount(instances.ravel()), []
-    for number, extent in enumerate(ndimage.find_objects(instances), 1):
-        if extent is None:
-            continue
-        if source and pixels[number] < source.min_pixels:
-            source.log.counts[f"areas under {source.min_pixels} pixels were left out (min_pixels=)."] += 1
-            continue
-        rows, columns = extent
-        boxes.append(Box(label, (columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start)))
-    return boxes
+    if frames and not any(frame.boxes for frame in frames):
+        held = some(sorted(set().union(*values_by_split.values())), 30)
+        source.log.notes.append(f"No mask has a value that marks people; they hold {held} (class_id= changes that).")
+    test_frames = [frame for frame in frames if frame.split == "test"]
+    if values_by_split["test"] <= set(VOID) and not any(frame.boxes for frame in test_frames):
+        for frame in test_frames:  # masks that mark nothing only stand in for labels that are withheld
+            frame.boxes = None
+    yield from frames

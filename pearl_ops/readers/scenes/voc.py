@@ -1,5 +1,6 @@
 """Pascal VOC: an XML file for each image."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +11,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import read_text
 from pearl_ops.readers.lines import is_number, number
-from pearl_ops.readers.records import Box, Frame, Scalar, corners_to_xywh, plain_attributes
+from pearl_ops.readers.records import Box, Frame, Scalar, around_turned, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 
 FLAGS = ("truncated", "occluded", "difficult", "ignore", "iscrowd")
@@ -29,8 +30,9 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
             root = parse_xml(text, path)
             lines = [text.count("\n", 0, match.start()) + 1 for match in re.finditer(r"(?i)<object[\s>/]", text)]
             boxes = []
-            for line, element in zip(lines, root.findall("object"), strict=False):
-                with source.log.record(f"{path}, line {line}"):
+            for position, element in enumerate(root.findall("object")):
+                place = f"line {lines[position]}" if position < len(lines) else f"object {position + 1}"
+                with source.log.record(f"{path}, {place}"):
                     boxes.append(parse_object(element))
             width, height = (round(number(root.findtext(f"size/{side}") or 0)) for side in ("width", "height"))
             # The stem comes first, because <filename> is often stale.
@@ -64,10 +66,21 @@ def parse_object(element: Element) -> Box:
     values = {child.tag: child.text.strip() for child in element if child.text and child.text.strip()}
     for attribute in element.findall("attributes/attribute"):  # as CVAT writes them
         values[attribute.findtext("name", "")] = attribute.findtext("value", "").strip()
-    corners = {child.tag: child.text for child in element.findall("bndbox/*")}
-    xywh = corners_to_xywh(*(number(corners[name]) for name in ("xmin", "ymin", "xmax", "ymax")))
     attributes = {name: _typed(name, text) for name, text in values.items() if text.lower() != "unspecified"}
-    return Box(values["name"], xywh, plain_attributes(attributes, without=("name",)))
+    box = Box(values["name"], _read_box(element), plain_attributes(attributes, without=("name",)))
+    # CVAT gives the box as it was before its turn.
+    if isinstance(degrees := box.attributes.get("rotation"), float):
+        box.xywh = around_turned(box.xywh, degrees)
+    return box
+
+
+def _read_box(element: Element) -> tuple[float, ...]:
+    if element.find("bndbox") is None and element.find("robndbox") is not None:  # roLabelImg's turned box
+        turned = {child.tag: number(child.text) for child in element.findall("robndbox/*")}
+        xywh = (turned["cx"] - turned["w"] / 2, turned["cy"] - turned["h"] / 2, turned["w"], turned["h"])
+        return around_turned(xywh, math.degrees(turned["angle"]))
+    corners = {child.tag: child.text for child in element.findall("bndbox/*")}
+    return corners_to_xywh(*(number(corners[name]) for name in ("xmin", "ymin", "xmax", "ymax")))
 
 
 def _typed(name: str, text: str) -> Scalar:

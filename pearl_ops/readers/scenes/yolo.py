@@ -1,77 +1,134 @@
 """YOLO text: a file for each image, with a class and a relative centre and size on each line."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
 from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import read_text, read_yaml
-from pearl_ops.readers.lines import is_number, numbers, parse_lines, whole_number
-from pearl_ops.readers.records import Box, Frame, corners_to_xywh
-from pearl_ops.readers.source import Source, first_fields, in_folders_like, sniff
+from pearl_ops.images import UnreadableImageError, read_header
+from pearl_ops.readers.class_lists import ClassList, find_class_lists, list_for
+from pearl_ops.readers.lines import is_number
+from pearl_ops.readers.records import Box, Frame, ReadLog
+from pearl_ops.readers.scenes import yolo_folders, yolo_rows
+from pearl_ops.readers.scenes.yolo_folders import Item
+from pearl_ops.readers.source import Source, first_fields, in_folders_like
 
 NOT_LABELS = ("classes", "labels", "readme", "train", "val", "valid", "test", "notes", "license")
-MAX_RELATIVE = 2  # boxes may cross the border, but pixel coordinates are a mistake
-
-
-def label_files(source: Source) -> list[Path]:
-    return [path for path in source.named(r".*\.txt") if path.stem.lower().split(".")[0] not in NOT_LABELS]
+# Heights over widths.
+SQUAT = 1.1
+UPRIGHT = 1.5
 
 
 def find(source: Source) -> list[Path]:
-    def looks_right(path: Path) -> bool:
-        fields = first_fields(path)
-        has_confidence = len(fields) == 6  # a detector's output kept beside the labels
-        return len(fields) >= 5 and all(map(is_number, fields)) and not has_confidence and path.name != "det.txt"
+    if yolo_folders.is_dataset_yaml(source.path):
+        return [source.path]
+    files = _label_files(source)
+    # Rows with a sixth number beside plain ones are a detector's output, kept with the labels.
+    plain = in_folders_like(files, lambda path: _row_length(path) not in (0, 6))
+    if plain:
+        return plain
+    with_sixth = in_folders_like(files, lambda path: _row_length(path) == 6)
+    return with_sixth if any(source.image_index.find(path.stem) for path in with_sixth) else []
 
-    return in_folders_like(label_files(source), looks_right)
+
+def _label_files(source: Source) -> list[Path]:
+    def is_labels(path: Path) -> bool:
+        return path.stem.lower().split(".")[0] not in NOT_LABELS or bool(source.image_index.find(path.stem))
+
+    return [path for path in source.named(r"(?!det\.txt).*\.txt") if is_labels(path)]
+
+
+def _row_length(path: Path) -> int:
+    fields = first_fields(path)
+    return len(fields) if len(fields) >= 5 and all(map(is_number, fields)) else 0
 
 
 def read(source: Source, files: list[Path]) -> Iterator[Frame]:
-    names, has_keypoints = read_names(source.nearby_files)
-    names = source.class_names = source.class_names or names
-    if not names:
+    if yolo_folders.is_dataset_yaml(source.path):
+        items = yolo_folders.items_of_yaml(source)
+        lists = find_class_lists([source.path])
+    else:
+        items = yolo_folders.items_of_folder(source, files)
+        lists = find_class_lists(source.nearby_files) or find_class_lists(yolo_folders.yaml_files_above(source.root))
+
+    boxes = _read_boxes(source, items, lists)
+    if not source.class_names:
+        _check_that_class_zero_may_be_people(source, items, boxes)
         source.log.notes.append(
             "No class names were found, so class 0 was read as 'person' (class_names= changes that)."
         )
-    for path in files:
-        with source.log.record(path):
-            boxes = parse_lines(
-                path, lambda fields: parse_line(fields[:5] if has_keypoints else fields, names), source.log
-            )
-            yield Frame(source.require_image(path.stem, path), str(path), list(boxes), split=source.split_of(path))
+    for item in items:
+        if item.labels is not None:
+            yield Frame(item.image, str(item.labels), boxes[item.labels], split=item.split)
+        elif item.is_background:
+            source.log.counts["images have no label file, and are background with no objects."] += 1
+            yield Frame(item.image, str(item.image), [], split=item.split)
+        else:
+            yield Frame(item.image, str(item.image), split=item.split)
 
 
-def read_names(files: list[Path]) -> tuple[dict[int, str], bool]:
-    """Class names by id, and whether the lines go on with keypoints."""
-    for path in sorted(files, key=lambda path: len(path.parts)):
-        if path.suffix.lower() in (".yaml", ".yml") and "names" in sniff(path):
-            settings = read_yaml(path)
-            names = settings.get("names") if isinstance(settings, dict) else None
-            if isinstance(names, list):
-                return dict(enumerate(names)), "kpt_shape" in settings
-            if isinstance(names, dict):
-                if not all(key.isdigit() for key in names):
-                    raise PearlOpsError(f"{path}: the keys under 'names' must be class ids; number them from 0.")
-                return {int(key): name for key, name in names.items()}, "kpt_shape" in settings
-        if path.suffix.lower() == ".names" or path.name.lower() in ("classes.txt", "labels.txt"):
-            return dict(enumerate(line.strip() for line in read_text(path).splitlines() if line.strip())), False
-    return {}, False
+def _read_boxes(source: Source, items: list[Item], lists: list[ClassList]) -> dict[Path, list[Box]]:
+    """Each label file's boxes, under the class names of its own folder. Notes those names in the source."""
+    given_names = source.class_names
+    rows_by_folder: dict[Path, dict[Path, list[yolo_rows.Row]]] = defaultdict(dict)
+    splits = {}
+    for item in items:
+        if item.labels is not None:
+            rows_by_folder[item.labels.parent][item.labels] = yolo_rows.read_rows(item.labels, source.log)
+            splits[item.labels.parent] = item.split
+    if given_names:  # a list then still says whether there are keypoints
+        lists = [found for found in lists if found.keypoint_values]
+
+    boxes = {}
+    for folder, rows_by_file in rows_by_folder.items():
+        own_list = list_for(folder, lists)
+        names = given_names or (own_list.names if own_list else {})
+        if names and not given_names:
+            source.class_names_by_split.setdefault(splits[folder] or "", names)
+            source.class_names = source.class_names or names
+        all_rows = [row for rows in rows_by_file.values() for row in rows]
+        layout = yolo_rows.find_layout(all_rows, own_list.keypoint_values if own_list else None)
+        # Track ids start again in each video, and a folder is the most that we know of one.
+        video = str(folder.relative_to(source.root)) if folder.is_relative_to(source.root) else folder.name
+        for path, rows in rows_by_file.items():
+            boxes[path] = _make_boxes(rows, layout, names, video, source.log)
+    return boxes
 
 
-def parse_line(fields: list[str], names: dict[int, str]) -> Box:
-    """``class cx cy w h [confidence]``, or a class and the points of an outline."""
-    class_id, values = whole_number(fields[0]), numbers(fields[1:])
-    if len(values) < 4:
-        raise ValueError(f"a YOLO line needs a class and 4 numbers, not {len(values)}")
-    if max(map(abs, values[:4])) > MAX_RELATIVE:
-        raise ValueError("YOLO coordinates are fractions of the image, not pixels")
-    if names and class_id not in names:
-        raise ValueError(f"class {class_id} is not among the {len(names)} class names")
-    confidence = values[-1] if len(values) % 2 else None
-    if len(values) >= 6:
-        xs, ys = values[0 : len(values) - 1 : 2], values[1::2]
-        xywh = corners_to_xywh(min(xs), min(ys), max(xs), max(ys))
-    else:
-        xywh = (values[0] - values[2] / 2, values[1] - values[3] / 2, values[2], values[3])
-    label = names.get(class_id, "person" if class_id == 0 else str(class_id))
-    return Box(label, xywh, confidence=confidence, is_relative=True)
+def _make_boxes(
+    rows: list[yolo_rows.Row], layout: yolo_rows.Layout, names: dict[int, str], video: str, log: ReadLog
+) -> list[Box]:
+    boxes = []
+    for row in rows:
+        with log.record(row.place):
+            if names and row.class_id not in names:
+                raise ValueError(f"class {row.class_id} is not among the {len(names)} class names")
+            label = names.get(row.class_id, "person" if row.class_id == 0 else str(row.class_id))
+            box = yolo_rows.make_box(row, layout, label)
+            if layout.has_track_id:
+                box.attributes["track_id"] = f"{video}/{row.values[-1]:.0f}"
+            boxes.append(box)
+    return boxes
+
+
+def _check_that_class_zero_may_be_people(source: Source, items: list[Item], boxes: dict[Path, list[Box]]) -> None:
+    """Without names, only the shapes can show that class 0 is the cars and another class the people."""
+    if len({box.label for same_file in boxes.values() for box in same_file}) < 2:
+        return
+    ratios = defaultdict(list)
+    for item in items:
+        if item.labels is None:
+            continue
+        with suppress(UnreadableImageError):
+            (width, height), _ = read_header(item.image)
+            for box in boxes[item.labels]:
+                if box.xywh[2] > 0:
+                    ratios[box.label].append(box.xywh[3] * height / (box.xywh[2] * width))
+    shapes = {label: median(values) for label, values in ratios.items()}
+    if shapes.get("person", UPRIGHT) <= SQUAT and max(shapes.values()) >= UPRIGHT:
+        raise PearlOpsError(
+            f"{source.path} has no list of class names, and the boxes of class 0 are not shaped like people; "
+            "add a classes.txt, or give the names (class_names=, --class-names)."
+        )

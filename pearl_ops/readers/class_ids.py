@@ -1,0 +1,149 @@
+"""Decide what the class ids in a detector's results stand for, so that a car never becomes a person."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.matching.roles import Role, role_of
+from pearl_ops.readers.known_images import KnownImage, evenly_spaced, overlaps_with_truth
+from pearl_ops.readers.records import Box
+from pearl_ops.readers.source import Source
+
+Names = dict[int, str]
+FORMATS_FROM_ZERO = ("yolo", "mmdet", "ultralytics")
+LEAST_OVERLAP = 0.5
+LEAST_CONFIDENCE = 0.25
+# The dataset's own list is doubted only on this many contradictions, and this many for each agreement.
+CLEAR_CONTRADICTIONS = 10
+CLEAR_RATIO = 4
+
+
+@dataclass(frozen=True)
+class TrueClasses:
+    """What a dataset says of its own classes."""
+
+    format: str | None
+    names: Names
+    """By id, where its files number them."""
+    labels: list[str]
+    """Those that its boxes have."""
+
+
+def name_classes(
+    boxes: Mapping[int, list[Box]], images: Sequence[KnownImage], format: str, truth: TrueClasses, source: Source
+) -> None:
+    """Replace ids by names: those of the user or the results, else those that the dataset leaves no doubt about."""
+    numbered = [box for same_image in boxes.values() for box in same_image if box.label.isdecimal()]
+    ids = {int(box.label) for box in numbered}
+    if not ids:
+        return
+    names = source.class_names
+    if not names:
+        names = _infer_names(ids, format, truth, _tally(boxes, images), source)
+    elif format not in FORMATS_FROM_ZERO and 0 not in ids and _is_one_past_a_list(max(ids), names):
+        raise PearlOpsError(
+            f"{source.path} has the class id {max(ids)} and no 0, but a list of class names counts from 0; "
+            "give the names by id, or put a placeholder such as 'background' first."
+        )
+    for box in numbered:
+        box.label = names.get(int(box.label), box.label)
+    read_as = some(f"{class_id} = {names.get(class_id, '(no name)')}" for class_id in sorted(ids))
+    source.log.notes.append(f"Class ids were read as {read_as} (class_names= changes that).")
+
+
+def _is_one_past_a_list(class_id: int, names: Names) -> bool:
+    return sorted(names) == list(range(class_id))
+
+
+def _infer_names(ids: set[int], format: str, truth: TrueClasses, tally: Counter, source: Source) -> Names:
+    if _shares_ids(format, truth) and ids <= truth.names.keys():
+        agreements, contradictions = _votes(_people(truth.names), tally)
+        if contradictions < max(CLEAR_CONTRADICTIONS, CLEAR_RATIO * agreements):
+            return truth.names
+        raise _unclear(ids, "under the dataset's class names most boxes lie on objects of another class", source)
+
+    # Numberings that call the same ids people are one choice, for which the likeliest stands.
+    choices: dict[frozenset[int], Names] = {}
+    for names in _possible_names(ids, format, truth):
+        choices.setdefault(_people(names) & ids, names)
+    margins = {}
+    for people in choices:
+        agreements, contradictions = _votes(people, tally)
+        margins[people] = agreements - contradictions
+    best, *others = sorted(margins, key=margins.__getitem__, reverse=True)
+    if others and margins[best] <= max(0, margins[others[0]]):
+        raise _unclear(ids, "more than one numbering of the classes fits", source)
+    if margins[best] < 0 and (best or margins[best] <= -CLEAR_CONTRADICTIONS):
+        raise _unclear(ids, "under the usual numbering most boxes lie on objects of another class", source)
+    return choices[best]
+
+
+def _shares_ids(format: str, truth: TrueClasses) -> bool:
+    if format == "csv":
+        return True
+    if format == "coco":
+        return truth.format != "yolo"
+    return format == truth.format
+
+
+def _possible_names(ids: set[int], format: str, truth: TrueClasses) -> list[Names]:
+    """A model trained on the dataset numbers its classes in order, and one trained on COCO puts people first."""
+    first = 0 if format in FORMATS_FROM_ZERO or 0 in ids else 1
+    possible = []
+    for order in _possible_orders(truth):
+        names = dict(enumerate(order, first))
+        if ids <= names.keys() and _people(names):
+            # Without a list, the order is a guess, which the people can confirm but not the other classes.
+            possible.append(names if truth.names else {class_id: names[class_id] for class_id in _people(names)})
+    possible.append({first: "person"})
+    if format in ("coco", "csv") and {0, 1} <= ids and len(possible) == 1:
+        possible.append({1: "person"})
+    return possible
+
+
+def _possible_orders(truth: TrueClasses) -> list[list[str]]:
+    if not truth.names:
+        return [sorted(truth.labels, key=str.casefold)]
+    order = [name for _, name in sorted(truth.names.items())]
+    if order[0] not in truth.labels:  # a background class, or Roboflow's heading above the real ones
+        return [order, order[1:]]
+    return [order]
+
+
+def _people(names: Names) -> frozenset[int]:
+    return frozenset(class_id for class_id, name in names.items() if role_of(name) is Role.PERSON)
+
+
+def _tally(boxes: Mapping[int, list[Box]], images: Sequence[KnownImage]) -> Counter[tuple[int, Role]]:
+    """How many confident boxes of each class id lie on a true box of each role."""
+    tally: Counter[tuple[int, Role]] = Counter()
+    if not any(role_of(label) is Role.PERSON for image in images for label in image.true_labels):
+        return tally  # the people have a name that we do not know, so nothing can be told from it
+    for position in evenly_spaced([position for position in boxes if images[position].true_boxes]):
+        image = images[position]
+        numbered = [box for box in boxes[position] if box.label.isdecimal()]
+        confident = [box for box in numbered if box.confidence is None or box.confidence >= LEAST_CONFIDENCE]
+        for box, overlaps in zip(confident, overlaps_with_truth(confident, image), strict=True):
+            if overlaps.max() >= LEAST_OVERLAP:
+                tally[int(box.label), role_of(image.true_labels[overlaps.argmax()])] += 1
+    return tally
+
+
+def _votes(people: frozenset[int], tally: Counter[tuple[int, Role]]) -> tuple[int, int]:
+    """How many boxes agree with these ids being the people, and how many contradict it."""
+    agreements = 0
+    contradictions = 0
+    for (class_id, role), count in tally.items():
+        if role is Role.PERSON and class_id in people:
+            agreements += count
+        elif role is Role.PERSON or (role is Role.OTHER and class_id in people):
+            contradictions += count
+    return agreements, contradictions
+
+
+def _unclear(ids: set[int], reason: str, source: Source) -> PearlOpsError:
+    return PearlOpsError(
+        f"{source.path} has the class ids {some(sorted(ids))}, and it is unclear which means a person: {reason}; "
+        "give the detector's class names (class_names=, --class-names)."
+    )
