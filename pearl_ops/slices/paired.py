@@ -1,7 +1,7 @@
 """Two detectors on the same people: where did the second get worse, and where better?"""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -98,14 +98,14 @@ def find_changes(
         return [item.terms for item in found.slices + found.covariate_slices]
 
     # Who is missed by either detector says nothing of which one is worse, so those few slices need no correction for
-    # the search that found them. They are one family of tests beside the depths, in each direction.
+    # the search that found them. They are one more family of tests for regressions, beside each direction's depths.
     search = _ChangeSearch(
         table, columns, tested_in, weak_slices(before | after), depth, min_size, max_slices, symptoms
     )
     signs = after.astype(int) - before
-    families = 2 * (depth + 1)
+    families = 2 * depth + 1
     worse, everyone = search.run(signs, alpha / families)
-    better, _ = search.run(-signs, alpha / families)
+    better, _ = replace(search, weak=[]).run(-signs, alpha / families)
 
     def measure(terms: tuple[Condition, ...], p: float) -> Change:
         return _measure(before, after, clusters, rows_meeting(table, terms), terms, p)

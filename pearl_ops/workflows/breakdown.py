@@ -23,7 +23,8 @@ def break_down(
     table: pd.DataFrame, errors: np.ndarray, videos: pd.Series, slices: Sequence[Slice]
 ) -> dict[str, list[Group]]:
     """Also along each number that makes a slice by itself, since the slice shows only one step of that trend."""
-    occlusion = [name for name in ATTRIBUTES if name in table and table[name].nunique() > 1] or ["crowding"]
+    labelled = [name for name in ATTRIBUTES if name in table and table[name].nunique(dropna=False) > 1]
+    occlusion = labelled or ["crowding"]
     trends = [item.terms[0].column for item in slices if len(item.terms) == 1 and item.terms[0].operator != "=="]
     cuts = cuts_for(table) | COARSE_CUTS
     breakdown = {}
