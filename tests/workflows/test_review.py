@@ -91,8 +91,8 @@ def test_a_reviewer_who_cannot_tell_confirms_nothing(reported):
 
 
 def test_a_typed_slice_pays_for_the_others_that_could_have_been_typed():
-    """With right tags, 46% of the red shirts are missed and 30% of the blue: notable alone, but not among 600."""
-    dataset, shirts = tagged_dataset(images=100, accuracy=1, rates=(0.46, 0.3))
+    """With right tags, 52% of the red shirts are missed and 30% of the blue: notable alone, but not among 600."""
+    dataset, shirts = tagged_dataset(images=100, accuracy=1, rates=(0.52, 0.3))
     rng = np.random.default_rng(0)
     for number in range(30):
         dataset.set_values(f"noise{number}", rng.choice(list("abcdefghijklmnopqrst"), 100).tolist())
