@@ -58,8 +58,7 @@ def _is_one_past_a_list(class_id: int, names: Names) -> bool:
 
 def _infer_names(ids: set[int], format: str, truth: TrueClasses, tally: Counter, source: Source) -> Names:
     if _shares_ids(format, truth) and ids <= truth.names.keys():
-        agreements, contradictions = _votes(_people(truth.names), tally)
-        if contradictions < max(CLEAR_CONTRADICTIONS, CLEAR_RATIO * agreements):
+        if not _is_contradicted(_people(truth.names), tally):
             return truth.names
         raise _unclear(ids, "under the dataset's class names most boxes lie on objects of another class", source)
 
@@ -77,6 +76,14 @@ def _infer_names(ids: set[int], format: str, truth: TrueClasses, tally: Counter,
     if margins[best] < 0 and (best or margins[best] <= -CLEAR_CONTRADICTIONS):
         raise _unclear(ids, "under the usual numbering most boxes lie on objects of another class", source)
     return choices[best]
+
+
+def _is_contradicted(people: frozenset[int], tally: Counter[tuple[int, Role]]) -> bool:
+    """A detector confuses some classes. With nothing that agrees, though, one car that became a person is enough."""
+    agreements, contradictions = _votes(people, tally)
+    if agreements == 0 and any(tally[class_id, Role.OTHER] for class_id in people):
+        return True
+    return contradictions >= max(CLEAR_CONTRADICTIONS, CLEAR_RATIO * agreements)
 
 
 def _shares_ids(format: str, truth: TrueClasses) -> bool:

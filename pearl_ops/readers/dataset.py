@@ -10,6 +10,7 @@ from pearl_ops.images import MAX_IMAGE_PIXELS, ImageTooLargeError, UnreadableIma
 from pearl_ops.readers import conventions
 from pearl_ops.readers.attributes.mapping import BUILT_IN, apply_mapping, read_mapping
 from pearl_ops.readers.attributes.splits import make_split
+from pearl_ops.readers.box_checks import check_not_fractions
 from pearl_ops.readers.formats import FORMATS, recognise
 from pearl_ops.readers.records import Box, Frame, ReadLog, check_box_count
 from pearl_ops.readers.repeats import without_repeated_boxes, without_repeated_images
@@ -79,6 +80,7 @@ def read_dataset(
 
 
 def _settle_boxes(frames: list[Frame], name: str, source: Source) -> None:
+    check_not_fractions([box for frame in frames for box in frame.boxes or []], source.path)
     if FORMATS[name].lists_withheld_images:
         conventions.unlabel_withheld_split(frames, source.log)
     conventions.name_numbered_classes(frames, source.class_names)

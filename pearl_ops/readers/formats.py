@@ -59,6 +59,7 @@ FORMATS = {
     "masks": Format(masks.find_semantic, masks.read_semantic),
     "images": Format(plain_images.find, plain_images.read, has_boxes=False),
 }
+ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
 ALIASES = {"bdd": "bdd100k", "market": "market1501", "railsem": "railsem19", "csv": "table", "pascalvoc": "voc"}
 
 
@@ -76,9 +77,11 @@ def recognise(source: Source, format: str | None) -> tuple[str, list[Path]]:
             return name, files
 
     unknown = f"{source.path} holds no annotations in a layout that is known"
+    if source.path.is_file() and source.path.suffix.lower() in ARCHIVE_SUFFIXES:
+        raise PearlOpsError(f"{source.path} is an archive; unpack it, and give the folder.")
     images = plain_images.find(source)
     if not images or source.images or source.class_id is not None:
-        raise PearlOpsError(f"{unknown}; give a dataset in one of: {', '.join(FORMATS)}.")
+        raise PearlOpsError(f"{unknown}; give the top folder of a dataset in one of: {', '.join(FORMATS)}.")
     if others := plain_images.possible_labels(source):
         raise PearlOpsError(
             f"{unknown}, though {others[0].name} may hold some; convert them to one of {', '.join(FORMATS)}, "

@@ -2,12 +2,12 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from pearl_ops.files import plain_text
 from pearl_ops.images import IMAGE_SUFFIXES
 
 SPLIT_WORDS = {
@@ -35,8 +35,8 @@ def is_image(path: Path) -> bool:
 
 
 def name_parts(name: object) -> list[str]:
-    """A path's folders and stem, whatever its separators, letter case, accent encoding and image suffix."""
-    *folders, last = re.split(r"[\\/]+", unicodedata.normalize("NFC", str(name).strip()).casefold())
+    """A path's folders and stem, whatever its separators, letter case, blanks, accent encoding and image suffix."""
+    *folders, last = re.split(r"[\\/]+", plain_text(str(name)).casefold())
     while (suffix := last[last.rfind(".") :]) in IMAGE_SUFFIXES:  # Market-1501 has names that end in .jpg.jpg
         last = last.removesuffix(suffix)
     return [*folders, last]

@@ -8,6 +8,7 @@ from pathlib import Path
 from pearl_ops.arguments import check_choice
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.readers import results_json
+from pearl_ops.readers.box_checks import check_not_fractions
 from pearl_ops.readers.class_lists import find_class_lists, is_text_list, list_for
 from pearl_ops.readers.lines import is_number, number, parse_lines
 from pearl_ops.readers.records import Box, Entries, ImageKey, check_box_count
@@ -19,6 +20,8 @@ from pearl_ops.readers.tables import TABLE_SUFFIXES
 
 JSON_FORMATS = ("coco", "bdd", "mmdet", "ultralytics")
 FORMATS = (*JSON_FORMATS, "yolo", "kitti", "mot", "csv")
+# Notes, and the scores that TrackEval saves beside a tracker's output.
+ABOUT_RESULTS = re.compile(r"(readme|notes)\.\w+|pedestrian_(summary\.txt|detailed\.csv)", re.IGNORECASE)
 EMPTY = re.compile(r'[\s"]*|\s*\[\s*\]\s*|\s*\{\s*\}\s*')
 
 
@@ -47,13 +50,15 @@ def read_predictions(source: Source, format: str | None = None) -> tuple[str, di
             found[key] = join_results(found[key], boxes, f"{first_file} and {path}") if key in found else boxes
     for path in sorted(empty):
         found.setdefault(str(path.with_suffix("")), [])
-    _forget_placeholder_scores([box for boxes in found.values() for box in boxes])
+    all_boxes = [box for boxes in found.values() for box in boxes]
+    check_not_fractions(all_boxes, source.path)
+    _forget_placeholder_scores(all_boxes)
     return format, found
 
 
 def _may_hold_results(path: Path) -> bool:
     is_truth = path.stem.lower() == "gt" or (path.parent.name.lower() == "gt" and path.suffix.lower() == ".txt")
-    is_about_results = is_text_list(path) or path.stem.lower() in ("readme", "notes") or path.parent.name == "seqmaps"
+    is_about_results = is_text_list(path) or bool(ABOUT_RESULTS.fullmatch(path.name)) or path.parent.name == "seqmaps"
     return path.suffix.lower() in (".json", ".txt", *TABLE_SUFFIXES) and not is_truth and not is_about_results
 
 
@@ -96,9 +101,7 @@ def _read_files(source: Source, files: list[Path], format: str) -> Iterator[tupl
             for key, boxes in read(source, path):
                 own[key] += boxes
                 check_box_count(own[key])
-            if format not in JSON_FORMATS:  # a second run adds its rows to text, but cannot add them to JSON
-                own = {key: without_repeated_boxes(boxes, source.log) for key, boxes in own.items()}
-            yield path, own
+            yield path, {key: without_repeated_boxes(boxes, source.log) for key, boxes in own.items()}
 
 
 def _yolo_reader(source: Source, files: list[Path]) -> Callable[[Source, Path], Entries]:

@@ -28,6 +28,8 @@ class Box:
         if not isinstance(self.label, str) or not self.label.strip():
             raise ValueError("the box has no class")
         self.label = plain_text(self.label)
+        if len(self.xywh) == 5:
+            raise ValueError("a box needs 4 numbers, not 5: the last could be a rotation or a score")
         if len(self.xywh) != 4:
             raise ValueError(f"a box needs 4 numbers, not {len(self.xywh)}")
         if min(self.xywh[2:]) < 0:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pearl_ops.files import read_json
 from pearl_ops.readers.lines import id_text, numbers, optional_number
-from pearl_ops.readers.records import Box, Entries, corners_to_xywh
+from pearl_ops.readers.records import Box, Entries, around_turned, corners_to_xywh
 from pearl_ops.readers.scenes import bdd
 from pearl_ops.readers.source import Source
 
@@ -49,7 +49,11 @@ def _parse_coco_result(result: dict[str, Any], names: dict[str, str]) -> Box:
         xywh = _around(numbers(result["poly"][0::2]), numbers(result["poly"][1::2]))
     else:
         xywh = numbers(result["bbox"])
-    return Box(str(label), xywh, {}, optional_number(result.get("score", result.get("confidence"))))
+    box = Box(str(label), xywh, {}, optional_number(result.get("score", result.get("confidence"))))
+    # CVAT gives the box as it was before its turn.
+    if isinstance(attributes := result.get("attributes"), dict):
+        box.xywh = around_turned(box.xywh, optional_number(attributes.get("rotation")) or 0)
+    return box
 
 
 def read_bdd(source: Source, path: Path) -> Entries:

@@ -1,14 +1,15 @@
 """A table of a detector's boxes, under the column names that tools and scripts give them."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.matching.roles import Role, role_of
-from pearl_ops.readers.lines import id_text, is_gap, is_number, whole_number
+from pearl_ops.readers.lines import id_text, is_gap, is_number, number, whole_number
 from pearl_ops.readers.paths import is_image
-from pearl_ops.readers.records import Box, Entries, ImageKey, ReadLog, corners_to_xywh
+from pearl_ops.readers.records import Box, Entries, ImageKey, ReadLog, around_turned, corners_to_xywh
 from pearl_ops.readers.scenes.yolo_rows import MAX_RELATIVE
 from pearl_ops.readers.source import Source
 from pearl_ops.readers.tables import FILE_COLUMNS, Table, read_table
@@ -35,6 +36,7 @@ LABEL_COLUMNS = ("label", "class_name", "classname", "category", "name", "class"
 LABEL_WORDS = re.compile(r"class|label|categor|cls|(^|_)type$")
 SCORE_COLUMNS = ("confidence", "score", "conf", "probability")
 SCORE_WORDS = re.compile(r"conf|score|prob")
+ANGLE_COLUMN = re.compile(r"(rotation|angle|theta)(_deg(rees)?|_rad(ians)?)?")
 # Open Images writes a class as its id in Google's knowledge graph.
 OPEN_IMAGES_PEOPLE = {
     "/m/01g317": "person",
@@ -56,6 +58,7 @@ class _Columns:
     video: str | None
     label: str | None
     score: str | None
+    angle: str | None
 
 
 def read_box_table(source: Source, path: Path) -> Entries:
@@ -87,7 +90,8 @@ def _find_columns(table: Table, records: Records) -> _Columns:
     free = [name for name in free if name not in (image, frame, video)]
     score = _first_of(SCORE_COLUMNS, free) or _only_match(SCORE_WORDS, free, table.path, "score")
     free = [name for name in free if not SCORE_WORDS.search(name)]
-    return _Columns(box, layout, image, frame, video, _label_column(table, free, records), score)
+    label = _label_column(table, free, records)
+    return _Columns(box, layout, image, frame, video, label, score, _angle_column(table, layout, records))
 
 
 def _box_columns(table: Table, records: Records) -> tuple[list[str], tuple[str, ...]]:
@@ -138,6 +142,24 @@ def _label_column(table: Table, free: list[str], records: Records) -> str | None
     return _only_match(LABEL_WORDS, in_words or similar, table.path, "label")
 
 
+def _angle_column(table: Table, layout: tuple[str, ...], records: Records) -> str | None:
+    """The column that turns the boxes about their centres, in degrees unless its name says radians."""
+    for name in filter(ANGLE_COLUMN.fullmatch, table.columns):
+        angles = [abs(number(cells[name])) for _, cells in records if is_number(cells[name])]
+        if not any(angles):
+            continue
+        has_unit = "_" in name
+        # Beside corners, an angle may just as well be the direction in which someone walks.
+        is_a_turn = name.startswith("rotation") or layout in CENTRE_AND_SIZE
+        if is_a_turn and (has_unit or max(angles) > math.tau):
+            return name
+        raise PearlOpsError(
+            f"{table.path}: the column {name!r} could be the boxes' rotation, in degrees or radians; "
+            "name it rotation_deg or rotation_rad or, if it is something else, give it another name."
+        )
+    return None
+
+
 def _first_of(names: tuple[str, ...], columns: list[str]) -> str | None:
     return next((name for name in names if name in columns), None)
 
@@ -180,6 +202,11 @@ def _parse_box(cells: dict[str, str], columns: _Columns, table: Table) -> Box:
         xywh = corners_to_xywh(*xywh)
     elif columns.layout in CENTRE_AND_SIZE:
         xywh = (xywh[0] - xywh[2] / 2, xywh[1] - xywh[3] / 2, xywh[2], xywh[3])
+    if columns.angle and not is_gap(cells[columns.angle]):
+        angle = table.number(cells[columns.angle])
+        if max(xywh) <= MAX_RELATIVE and angle:
+            raise ValueError("a box with a rotation must be in pixels")
+        xywh = around_turned(xywh, math.degrees(angle) if "_rad" in columns.angle else angle)
     label = id_text(cells[columns.label]) if columns.label else "person"
     if is_gap(label):
         raise ValueError("the box has no class")

@@ -14,6 +14,8 @@ from pearl_ops.readers.paths import SPLIT_WORDS, NameIndex, is_image, split_of, 
 from pearl_ops.readers.records import ReadLog
 
 ANNOTATION_FOLDER = re.compile(r"an+o(t.*)?|labels?(_\d+)?|gt(fine|coarse|bbox.*)?|eval|rap_annotation|v1\.0-\w+", re.I)
+# Files by which tools name a dataset, and which stand for their folder.
+DESCRIBES_ITS_FOLDER = re.compile(r"seqinfo\.ini|.*\.data", re.I)
 SNIFF_BYTES = 16_384
 SNIFF_FILES = 20
 
@@ -39,6 +41,8 @@ class Source:
         for path in (self.path, self.images):
             if path and not path.exists():
                 raise PearlOpsError(f"{path} does not exist; check the path.")
+        if self.path.is_file() and DESCRIBES_ITS_FOLDER.fullmatch(self.path.name):
+            self.path = self.path.parent
 
     @cached_property
     def root(self) -> Path:

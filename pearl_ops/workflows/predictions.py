@@ -11,12 +11,13 @@ from fiftyone.core.collections import SampleCollection
 from pearl_ops import defaults
 from pearl_ops.arguments import absolute, check_choice
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
+from pearl_ops.readers.box_checks import check_not_corners
 from pearl_ops.readers.class_ids import name_classes
 from pearl_ops.readers.known_images import KnownImage
 from pearl_ops.readers.numbering import IMAGE_IDS, Found, check_positions
 from pearl_ops.readers.pairing import Pairing, pair_images, shown
 from pearl_ops.readers.predictions import read_predictions
-from pearl_ops.readers.records import Box, ReadLog
+from pearl_ops.readers.records import Box, ImageKey, ReadLog
 from pearl_ops.readers.source import Source
 from pearl_ops.workflows import prediction_field
 from pearl_ops.workflows.importing import ClassNames, by_id, import_settings
@@ -90,7 +91,7 @@ def import_predictions(
     if pairing.unmatched:
         source.log.notes.append(
             f"{sum(len(found[key]) for key in pairing.unmatched):,} predictions on {len(pairing.unmatched):,} images "
-            f"were left out, because there is no image for {some(map(shown, pairing.unmatched))}."
+            f"were left out, because there is no image for {_describe_unmatched(pairing.unmatched)}."
         )
     source.log.notes += _coverage_notes(known, pairing, changes, others)
     result = PredictionsResult(
@@ -113,6 +114,7 @@ def _pair(
         check_positions(found, images, source.path)
     first_frame = first_frame_of(images, imported)
     pairing = pair_images(found, images, source, by_id=by_id, image_ids=image_ids, dataset_first_frame=first_frame)
+    check_not_corners(pairing.boxes, images, source.path)
     name_classes(pairing.boxes, images, format, true_classes(images, pairing.boxes, imported), source)
     return pairing
 
@@ -203,6 +205,14 @@ def _coverage_notes(known: dict[str, KnownImage], pairing: Pairing, changes: Cha
         left_out = _describe(known[sample_id] for sample_id in others if sample_id in unseen)
         notes.append(f"The detector never saw {left_out}, which are left out of the rates.")
     return notes
+
+
+def _describe_unmatched(keys: list[ImageKey]) -> str:
+    """Frames are counted by video, because a whole video is usually what the dataset lacks."""
+    frames = Counter(key[0] for key in keys if isinstance(key, tuple))
+    videos = [f"{count:,} frames of {video!r}" for video, count in frames.items() if count > 1]
+    single = [shown(key) for key in keys if not (isinstance(key, tuple) and frames[key[0]] > 1)]
+    return some(videos + single)
 
 
 def _describe(images: Iterable[KnownImage]) -> str:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pearl_ops import PearlOpsError
 from pearl_ops.readers.records import around_turned
 from tests.helpers import coco, pixel_boxes, read, voc, write
 from tests.readers.test_scenes import BOX, CITY, IMAGE, KITTI, LAYOUTS
@@ -84,3 +85,23 @@ def test_plain_images_are_unlabelled(tmp_path):
         ("val", False, IMAGE),
     ]
     assert len(read(write(tmp_path, {"camera.json": {}}), "images").frames) == 2
+
+
+def test_a_folder_of_images_names_the_labels_beside_it(tmp_path):
+    reading = read(write(tmp_path, LAYOUTS["yolo"]) / "images")
+    assert f"{tmp_path / 'labels'} may hold their labels" in reading.summary()[-1]
+
+
+@pytest.mark.parametrize(("layout", "entry"), [("mot", "S1/seqinfo.ini"), ("yolo", "obj.data")])
+def test_the_file_that_describes_a_dataset_stands_for_its_folder(tmp_path, layout, entry):
+    write(tmp_path, LAYOUTS[layout] | {entry: ""})
+    assert [box[1:] for box in pixel_boxes(read(tmp_path / entry).frames[0])] == [BOX]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [("export.zip", b"PK", "unpack it"), ("a.xml", voc(("person", 0.1, 0.2, 0.3, 0.4)), "fractions of the image")],
+)
+def test_what_cannot_be_read_rightly_is_refused_by_cause(tmp_path, name, content, message):
+    with pytest.raises(PearlOpsError, match=message):
+        read(write(tmp_path, {name: content}) / name)

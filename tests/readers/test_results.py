@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pearl_ops import PearlOpsError
+from pearl_ops.readers.box_checks import check_not_corners
 from pearl_ops.readers.class_ids import TrueClasses, name_classes
 from pearl_ops.readers.known_images import KnownImage
 from pearl_ops.readers.numbering import check_positions
@@ -42,6 +43,9 @@ def entries(folder, files):
         (f'name,class,confidence,box\ncar,2,0.5,"{NAMED_CORNERS}"', "r", "car"),
         ("video,frame,bb_left,bb_top,bb_width,bb_height,conf\nv.mp4,3,10,20,30,40,0.5", ("v", 3), "person"),
         (f"image,what,score,x1,y1,x2,y2\na,Man,0.5,{CORNERS}\na,Man,0.5,{CORNERS}\nb,,,,,,", "a", "Man"),
+        ("image,score,cx,cy,w,h,angle\na,0.5,25,40,40,30,90", "a", "person"),
+        (f"image,score,xtl,ytl,xbr,ybr,rotation_rad\na,0.5,5,25,45,55,{np.pi / 2}", "a", "person"),
+        (f"image,score,x1,y1,x2,y2,angle\na,0.5,{CORNERS},0", "a", "person"),
     ],
 )
 def test_tables_under_many_column_names(tmp_path, table, key, label):
@@ -59,6 +63,10 @@ def test_tables_under_many_column_names(tmp_path, table, key, label):
         ({"v.txt": "3,1,11,21,30,40,0.5,2,0", "copy/v.txt": "3,1,11,21,30,40,0.5,2,0"}, ("v", 3), "2"),
         ({"v/det/det.txt": "3,-1,11,21,30,40,0.5,2.7,1.5,0", "v/gt/gt_half.txt": "x"}, ("v", 3), "pedestrian"),
         ({"0007.txt": f"3 1 {KITTI.strip()} 0.5"}, ("0007", 3), "Pedestrian"),
+        ({"r.json": [RESULT | {"bbox": BOX}] * 2}, "5", "0"),
+        ({"r.json": [RESULT | {"bbox": [5, 25, 40, 30], "attributes": {"rotation": 90}}]}, "5", "0"),
+        ({"v.txt": "3,1,11,21,30,40,1,2,0.5"}, ("v", 3), "2"),
+        ({"data/v.txt": "3,1,11,21,30,40,0.5", "pedestrian_detailed.csv": "seq,HOTA"}, ("v", 3), "pedestrian"),
     ],
 )
 def test_json_and_text_of_many_tools(tmp_path, files, key, label):
@@ -82,6 +90,13 @@ def test_a_score_of_minus_one_is_none_unless_scores_can_be_negative(tmp_path, sc
         ({"r.csv": f"image,obj_conf,cls_conf,x1,y1,x2,y2\na,1,1,{CORNERS}"}, "could be the score"),
         ({"r.csv": "image;score;x;y;w;h\na;0,5;1.100;20;30;40"}, "line 2: .* thousands or decimals"),
         ({"v.txt": "1,1,x,21,30,40,1,-1,-1,-1"}, "line 1: 'x' is not a number"),
+        ({"v.txt": "1,1,11,21,30,40,1,-1,-1,0\n1,2,51,21,30,40,1,-1,-1,2"}, "field 10 could be a class"),
+        ({"r.csv": "image,cx,cy,w,h,angle\na,25,40,40,30,1.5"}, "rotation, in degrees or radians"),
+        ({"r.csv": f"image,x1,y1,x2,y2,angle\na,{CORNERS},90"}, "if it is something else"),
+        ({"r.json": [RESULT | {"bbox": [0.05, 0.2, 0.15, 0.4]}]}, "fractions of the image"),
+        ({"r.json": [RESULT | {"bbox": [25, 40, 40, 30, 90]}]}, "could be a rotation"),
+        ({"a.txt": "0 0.9 0.125 0.4 0.15 0.4"}, "line 1: .* a confidence seems to stand before"),
+        ({"a.txt": "0 0.125 0.4 0.15 0.4 1.57"}, "line 1: .* could be a rotation"),
         ({"plot.png": IMAGE}, "no predictions in a known format"),
     ],
 )
@@ -217,10 +232,21 @@ def test_class_ids_take_the_numbering_that_fits(tmp_path, format, truth, on_pers
     [
         ("yolo", NO_LIST, None, 0, {}),
         ("yolo", NO_LIST, 5, 0, {}),
-        ("yolo", YOLO_CAR_FIRST, 0, 1, {"count": 10}),
+        ("yolo", YOLO_CAR_FIRST, 0, 1, {}),
+        ("yolo", YOLO_CAR_FIRST, 0, None, {"count": 10}),
+        ("coco", CAR_FIRST, None, 2, {}),
         ("coco", NO_LIST, 2, 1, {"class_names": {0: "car", 1: "person"}}),
     ],
 )
 def test_class_ids_that_could_make_a_car_a_person_are_refused(tmp_path, format, truth, on_person, on_car, options):
     with pytest.raises(PearlOpsError, match="class names"):
         named(tmp_path, format, truth, on_person, on_car, **options)
+
+
+def test_corners_in_place_of_a_size_are_refused(tmp_path):
+    images = [KnownImage("a", size_wh=IMAGE, true_boxes=[(0.05, 0.2, 0.15, 0.4)])] * 10
+    check_not_corners({n: [Box("person", BOX)] for n in range(10)}, images, tmp_path)
+    corners = Box("person", (10, 20, 50, 60))
+    check_not_corners({0: [corners]}, images, tmp_path)  # one box may just be too large
+    with pytest.raises(PearlOpsError, match="only as corners"):
+        check_not_corners({n: [corners] for n in range(10)}, images, tmp_path)

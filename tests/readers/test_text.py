@@ -83,6 +83,12 @@ def test_a_table_that_pandas_saved_twice(tmp_path):
     ]
 
 
+def test_splits_identities_and_names_as_people_type_them(tmp_path):
+    text = "file,split,identity,hat\na\xa0b.jpg,Train.,José,1\nb.jpg,ｔｒａｉｎ,Jose\u0301,0\n"
+    frames = read(write(tmp_path, {"a b.jpg": (8, 16), "b.jpg": (8, 16), "a.csv": text})).frames
+    assert [(frame.split, frame.attributes) for frame in frames] == [("train", {"identity": "José"})] * 2
+
+
 def test_rows_of_units_and_totals_are_left_out_and_noted(tmp_path):
     reading = read(write(tmp_path, CROPS | {"a.csv": "file,hat,height\n,-,cm\na.jpg,1,170\nTotal,1,170\n"}))
     assert [frame.path.name for frame in reading.frames if frame.is_labelled] == ["a.jpg"]

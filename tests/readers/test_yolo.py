@@ -109,8 +109,9 @@ def test_without_names_class_zero_is_a_person_only_if_it_can_be(tmp_path):
         (f"0 {ROW} 4", None, {"track_id": "labels/4"}),
         (f"0 {ROW} 0.1 0.3 2 0 0 0 0.15 0.5 1 0.12 0.25 2", None, {}),
         ("0 0.05 0.2 0.2 0.2 0.2 0.6 0.05 0.6 0.05 0.2", None, {}),
+        (f"0 {ROW}{' 0 0 0' * 17}", None, {}),
     ],
-    ids=["twice", "confidence", "track", "pose", "closed outline"],
+    ids=["twice", "confidence", "track", "pose", "closed outline", "pose without points"],
 )
 def test_rows_of_labels(tmp_path, row, confidence, attributes):
     (frame,) = read(write(tmp_path, {"images/a.jpg": IMAGE, "labels/a.txt": row})).frames
@@ -144,3 +145,19 @@ def test_every_kind_of_row_gives_its_box_and_confidence(shape, seed, has_confide
     layout = find_layout(rows)
     boxes = [make_box(row, layout, "person") for row in rows]
     assert [(list(box.xywh), box.confidence) for box in boxes] == expected
+
+
+@pytest.mark.parametrize("keypoints", [(), (0.1, 0.3, 0.9) * 17], ids=["box", "pose"])
+@pytest.mark.parametrize("track", [1.0, 5.0])
+def test_frames_in_which_nobody_is_tracked_yet_have_no_ids(keypoints, track):
+    untracked = (0.125, 0.4, 0.15, 0.4, *keypoints, 0.8)
+    rows = [Row("a.txt", 0, untracked), Row("b.txt", 0, (*untracked, track))]
+    for row in rows:
+        box = make_box(row, find_layout(rows), "person")
+        assert (box.xywh, box.confidence) == (pytest.approx((0.05, 0.2, 0.15, 0.4)), 0.8)
+
+
+@pytest.mark.parametrize("track", [-1, 1, 7])
+def test_a_track_id_before_the_box_is_refused(tmp_path, track):
+    with pytest.raises(PearlOpsError, match=r"a\.txt, line 1: .*track id"):
+        read(write(tmp_path, {"images/a.jpg": IMAGE, "labels_with_ids/a.txt": f"0 {track} {ROW}"}))

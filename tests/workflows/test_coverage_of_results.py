@@ -102,3 +102,8 @@ def test_a_split_without_results_is_missed_and_class_ids_are_those_of_their_own_
     write(tmp_path, {"r.json": [box | {"image_id": 20, "category_id": 1}]})
     assert "1 images (split train)" in str(po.import_predictions(dataset, tmp_path / "r.json"))
     assert dataset.values("predictions.detections.label") == [[], ["car"]]
+
+
+def test_results_for_other_videos_are_listed_by_video(dataset, tmp_path):
+    write(tmp_path, {"east.txt": row(), "south.txt": row() + row().replace("1", "2", 1)})
+    assert "no image for 2 frames of 'south'" in str(po.import_predictions(dataset, tmp_path))

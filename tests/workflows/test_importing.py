@@ -2,7 +2,8 @@ import fiftyone as fo
 import pytest
 
 import pearl_ops as po
-from tests.helpers import coco, voc, write
+from pearl_ops.workflows.importing import _digest
+from tests.helpers import coco, read, voc, write
 from tests.readers.test_properties import PREDICTIONS
 from tests.readers.test_scenes import BOX, IMAGE, LAYOUTS
 
@@ -90,7 +91,7 @@ def test_results_use_the_ids_of_the_annotation_file(tmp_path):
     assert dataset.values("predictions.detections.label") == [[], ["car"]]
 
 
-def test_a_split_that_the_results_do_not_cover_is_not_missed(tmp_path):
+def test_ids_that_repeat_between_splits_are_of_one_split_only(tmp_path):
     files = {"train.json": coco([{"bbox": BOX}], list("abcde")), "val.json": coco([{"bbox": BOX}], ["f"])}
     dataset = po.import_dataset(write(tmp_path / "data", files))
     po.import_predictions(dataset, write(tmp_path, {"results.json": [result(7)]}) / "results.json")
@@ -101,7 +102,7 @@ def test_a_split_that_the_results_do_not_cover_is_not_missed(tmp_path):
 
 def test_other_predictions_are_replaced_only_when_asked(tmp_path):
     dataset = po.import_dataset(write(tmp_path / "data", LAYOUTS["coco"]))
-    write(tmp_path, {"a.json": [result(7)], "b.json": [result(7), result(7)]})
+    write(tmp_path, {"a.json": [result(7)], "b.json": [result(7), result(7, score=0.8)]})
     po.import_predictions(dataset, tmp_path / "a.json")
     for field in ("predictions", "ground_truth"):
         with pytest.raises(po.PearlOpsError, match="already"):
@@ -128,3 +129,22 @@ def test_real_bdd_predictions(real_data):
     dataset = po.import_dataset(folder / "box_track/track_sample_anns.json")
     imported = po.import_predictions(dataset, folder / "det/bbox_predictions.json")
     assert not imported.unmatched and 0 < po.find_weaknesses(dataset).misses < 191
+
+
+@pytest.mark.parametrize(
+    ("layout", "digest"),
+    [
+        ("voc", "b7aa06f9d19355da"),
+        ("coco", "19ed4347e3be1006"),
+        ("yolo", "c09d5c09309c3467"),
+        ("kitti", "d051a38aaa375922"),
+        ("mot", "33cbdc1ea998175c"),
+        ("bdd100k", "6350947858020809"),
+        ("masks", "40ff90b1563a78f8"),
+    ],
+)
+def test_the_same_files_keep_the_digest_that_the_first_release_stored(tmp_path, layout, digest):
+    reading = read(write(tmp_path, LAYOUTS[layout]), class_id=12 if layout == "masks" else None)
+    for frame in reading.frames:
+        frame.path = frame.path.relative_to(tmp_path)
+    assert _digest(reading).startswith(digest)

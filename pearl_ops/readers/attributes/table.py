@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pearl_ops.errors import PearlOpsError
+from pearl_ops.files import plain_text, snake_case
 from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.paths import SPLIT_WORDS
 from pearl_ops.readers.records import Frame, Scalar
@@ -77,10 +78,10 @@ def _fill_in(frame: Frame, cells: dict[str, str]) -> None:
     for column, cell in cells.items():
         if column in SPLIT_COLUMNS:
             if not is_gap(cell):
-                frame.split = SPLIT_WORDS.get(cell.lower(), cell)
+                frame.split = SPLIT_WORDS.get(snake_case(cell), plain_text(cell))
         elif column in GROUP_COLUMNS and GROUP_COLUMNS[column] not in frame.attributes:
             if not is_gap(cell) and id_text(cell) != "-1":
-                frame.attributes[GROUP_COLUMNS[column]] = id_text(cell)
+                frame.attributes[GROUP_COLUMNS[column]] = id_text(plain_text(cell))
         elif cell:
             frame.original_labels[column] = cell
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import read_text
 from pearl_ops.readers.class_lists import read_name_lines
 from pearl_ops.readers.lines import numbered_lines, numbers, optional_number, whole_number
@@ -149,9 +150,28 @@ def read_results(source: Source, path: Path) -> Entries:
     if video.lower() == "det":
         video = path.parents[1].name if path.parent.name.lower() == "det" else path.parent.name
     rows = read_rows(path, source.log)
+    _check_for_a_later_class(rows, path)
     has_classes = _has_classes(rows)
+    if _ends_in_confidence(rows):
+        source.log.counts["files have a score of 1 throughout, so their last field was read as the confidence."] += 1
+        rows = [row._replace(score=row.rest[1]) for row in rows]
     for row in rows:
         with source.log.record(row.place):
             class_id = _class_id(row) if has_classes else None
             label = "pedestrian" if class_id is None else str(class_id)
             yield (video, row.frame), [Box(label, row.xywh, {}, row.score)]
+
+
+def _ends_in_confidence(rows: list[Row]) -> bool:
+    """Some releases of BoxMOT write 1, the class and the confidence. A visibility there would reach 0 or 1."""
+    return bool(rows) and all(row.score == 1 and len(row.rest) == 2 and 0 < (row.rest[1] or 0) < 1 for row in rows)
+
+
+def _check_for_a_later_class(rows: list[Row], path: Path) -> None:
+    """Where the eighth field is unused, whole numbers that vary in a later one may tell cars from people."""
+    if any(row.rest and row.rest[0] not in (None, -1) for row in rows):
+        return
+    for field, column in enumerate(zip(*(row.rest for row in rows), strict=False), 8):
+        values = {value for value in column if value not in (None, -1)}
+        if len(values) > 1 and all(value.is_integer() for value in values):
+            raise PearlOpsError(f"{path}: field {field} could be a class; move it to field 8 if so, or else write -1")

@@ -107,8 +107,8 @@ def _make_boxes(
                 raise ValueError(f"class {row.class_id} is not among the {len(names)} class names")
             label = names.get(row.class_id, "person" if row.class_id == 0 else str(row.class_id))
             box = yolo_rows.make_box(row, layout, label)
-            if layout.has_track_id:
-                box.attributes["track_id"] = f"{video}/{row.values[-1]:.0f}"
+            if (track_id := yolo_rows.track_id_of(row, layout)) is not None:
+                box.attributes["track_id"] = f"{video}/{track_id}"
             boxes.append(box)
     return boxes
 
