@@ -91,14 +91,14 @@ def _check_the_sixth_number(rows: Sequence[Row]) -> None:
     fits_only_shifted = is_outside.mean() >= LEAST_SHARE_OUTSIDE and not _leaves_the_image(table[:, 1:]).any()
     if starts_with_id or fits_only_shifted:
         raise PearlOpsError(
-            f"{rows[is_outside.argmax()].place}: the box lies outside the image, so a track id or a confidence "
+            f"{rows[int(is_outside.argmax())].place}: the box lies outside the image, so a track id or a confidence "
             "seems to stand before it; move that to the end of each row."
         )
     last = table[:, 4]
     is_no_confidence = (last % 1 != 0) & ((last < 0) | (last > 1))
     if is_no_confidence.any() and np.abs(last).max() <= math.tau:
         raise PearlOpsError(
-            f"{rows[is_no_confidence.argmax()].place}: the last number is no confidence, and could be a rotation; "
+            f"{rows[int(is_no_confidence.argmax())].place}: the last number is no confidence, and could be a rotation; "
             "write a turned box as its four corners."
         )
 
