@@ -1,8 +1,9 @@
 """The small interface that both backends implement, and the choice between them."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,18 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.regions import BODY_REGIONS
 from pearl_ops.vision.crops import crop_region, is_upright, pad_to_square
 from pearl_ops.vision.int8 import quantize_blocks
-from pearl_ops.vision.loading import at_home, choose_device, choose_precision, dtype_of, files_digest, loading
+from pearl_ops.vision.loading import (
+    GELU,
+    QUICK_GELU,
+    at_home,
+    choose_device,
+    choose_precision,
+    dtype_of,
+    files_digest,
+    loading,
+)
+
+OPENAI_NAME = re.compile(r"ViT-[BL]/\d+(@336px)?(-quickgelu)?", re.IGNORECASE)
 
 
 class Backbone(ABC):
@@ -32,6 +44,8 @@ class Backbone(ABC):
     resample: Image.Resampling
     pools_regions: bool
     """Whether it ends in attention pooling, which can be run again over one region's tokens."""
+    load_float32: Callable[[], "Backbone"] | None = None
+    """Set where float16 was our choice and not the user's: the model that takes over a batch which overflows."""
 
     def __init__(self, name: str, device: torch.device, precision: str) -> None:
         self.name, self.device, self.precision, self.dtype = name, device, precision, dtype_of(precision)
@@ -83,13 +97,27 @@ class Backbone(ABC):
 
     @torch.inference_mode()
     def encode_texts(self, texts: list[str]) -> np.ndarray:
-        return _unit(self.text_features(texts)).cpu().numpy()
+        features = _unit(self.text_features(texts))
+        if not features.isfinite().all():
+            return self._after_overflow().encode_texts(texts)
+        return features.cpu().numpy()
 
     @torch.inference_mode()
     def encode_crops(self, crops: Sequence[Image.Image], regions: Sequence[str]) -> dict[str, np.ndarray]:
         """Embeddings by region. Those that cost almost nothing come unasked, so that the cache has them later."""
         features = self.region_features(crops, list(BODY_REGIONS) if self.pools_regions else regions)
+        if not all(values.isfinite().all() for values in features.values()):
+            return self._after_overflow().encode_crops(crops, regions)
         return {name: values.cpu().numpy() for name, values in features.items()}
+
+    def _after_overflow(self) -> "Backbone":
+        """An embedding that is not finite would give every crop its dimension's first value."""
+        if self.load_float32:
+            return self.load_float32()
+        problem = f"Model {self.name!r} gives embeddings that are not finite in {self.precision}"
+        if self.dtype == torch.float16:
+            raise PearlOpsError(f"{problem}; give precision 'bfloat16' or 'float32' (precision=, --precision).")
+        raise PearlOpsError(f"{problem}; its weights may be damaged, so download or train it again.")
 
 
 def _unit(features: torch.Tensor) -> torch.Tensor:
@@ -108,7 +136,9 @@ def load_backbone(
     chosen, local = choose_device(device), Path(model.rpartition(":")[2])
     files = ([local, *local.glob("*.*")] if local.exists() else []) + ([tuned] if tuned else [])
     modified_ns = tuple(file.stat().st_mtime_ns for file in files)
-    return _load(model, chosen, choose_precision(chosen, precision, model), tuned, modified_ns)
+    resolved = choose_precision(chosen, precision, model)
+    may_widen = precision == "auto" and resolved == "float16"
+    return _load(model, chosen, resolved, may_widen, tuned, modified_ns)
 
 
 def load_revision(model: str, revision: str, *, device: str | None, precision: str) -> Backbone:
@@ -116,6 +146,8 @@ def load_revision(model: str, revision: str, *, device: str | None, precision: s
     backbone = load_backbone(model, device=device, precision=precision)
     if backbone.revision != revision and _is_hub_name(model) and not Path(model).exists():
         backbone = load_backbone(f"{model.partition('@')[0]}@{revision}", device=device, precision=precision)
+    if backbone.revision != revision and (restated := _with_recorded_activation(model, revision, backbone.revision)):
+        backbone = load_backbone(restated, device=device, precision=precision)
     if backbone.revision != revision:
         raise PearlOpsError(
             f"Model {model!r} has changed since the checkpoint was trained; restore it, or train again."
@@ -123,12 +155,27 @@ def load_revision(model: str, revision: str, *, device: str | None, precision: s
     return backbone
 
 
+def _with_recorded_activation(model: str, recorded: str, loaded: str) -> str | None:
+    """A name that runs an open_clip file as it ran when a checkpoint was trained on its embeddings."""
+    architecture, _, digest = recorded.partition("@")
+    if not digest or digest != loaded.partition("@")[2]:
+        return None
+    path = model if Path(model).is_file() else model.partition(":")[2]
+    if architecture.endswith(QUICK_GELU):
+        return f"{architecture}:{path}"
+    return f"{architecture}{GELU}:{path}"
+
+
 def _is_hub_name(name: str) -> bool:
+    if OPENAI_NAME.fullmatch(name):
+        return False
     return "/" in name and ":" not in name and Path(name).suffix not in (".pt", ".pth", ".bin", ".safetensors")
 
 
 @lru_cache(maxsize=2)
-def _load(name: str, device: torch.device, precision: str, tuned: Path | None, _modified_ns: tuple) -> Backbone:
+def _load(
+    name: str, device: torch.device, precision: str, may_widen: bool, tuned: Path | None, _modified_ns: tuple
+) -> Backbone:
     backbone = create_backbone(name, device, precision)
     if tuned:
         with loading(str(tuned), "a checkpoint as train wrote it"):
@@ -137,6 +184,8 @@ def _load(name: str, device: torch.device, precision: str, tuned: Path | None, _
         backbone.revision += f"+{files_digest(tuned)}"
     if precision == "int8":
         quantize_blocks(backbone.tower)
+    if may_widen:
+        backbone.load_float32 = partial(load_backbone, name, device=str(device), precision="float32", tuned=tuned)
     return backbone
 
 

@@ -81,6 +81,8 @@ def encode_sources(
     cache, names = VectorCache(), [PIXELS, *regions]
     key_of = _key_maker(sources, backbone.identity if backbone else "")
     found = {name: cache.get([key_of(row, name) for row in range(len(sources))]) for name in names}
+    for region in regions:
+        found[region] = _only_finite(found[region])
     missing = [row for row in range(len(sources)) if any(found[name][row] is None for name in names)]
     result = Encoded()
 
@@ -111,6 +113,11 @@ def encode_sources(
     return result
 
 
+def _only_finite(cached: list[np.ndarray | None]) -> list[np.ndarray | None]:
+    """A cache may hold embeddings that overflowed before they were checked. Those are computed again."""
+    return [vector if vector is not None and np.isfinite(vector).all() else None for vector in cached]
+
+
 def _key_maker(sources: Sequence[CropSource], model_identity: str) -> Callable[[int, str], bytes]:
     files: dict[str, object] = {}
     for path in {source.path for source in sources}:
@@ -129,7 +136,7 @@ def _key_maker(sources: Sequence[CropSource], model_identity: str) -> Callable[[
 def encode_texts(texts: Sequence[str], backbone: "Backbone", *, progress: Progress = False) -> np.ndarray:
     cache, batch_size = VectorCache(), 32
     keys = [make_key(backbone.identity, "text", text) for text in texts]
-    vectors = cache.get(keys)
+    vectors = _only_finite(cache.get(keys))
     missing = [index for index, vector in enumerate(vectors) if vector is None]
     starts = range(0, len(missing), batch_size)
     for start in track(starts, "Encoding prompts", len(starts), progress):

@@ -14,6 +14,9 @@ from pearl_ops.defaults import PRECISIONS, TAGGER
 from pearl_ops.errors import PearlOpsError, one_line
 
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".json")
+# After an open_clip architecture's name, these state its activation.
+GELU = "-gelu"
+QUICK_GELU = "-quickgelu"
 
 
 def at_home(model: str | Path) -> str:

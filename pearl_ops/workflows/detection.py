@@ -47,6 +47,8 @@ def detect(
     # A detector whose classes have no names we know keeps them all, and the report asks which is the person.
     kept = {label for label in detector.labels if role_of(label) is not Role.OTHER} or set(detector.labels)
     origin = {"model": detector.name, "revision": detector.revision, "min_confidence": min_confidence}
+    if detector.undoes_padding:
+        origin["padding"] = "undone"  # so that a rerun does not resume from boxes that were stored squashed
     is_new = not scope.dataset.has_field(field)
     prepare_field(scope, field, origin, sample_ids, overwrite)
     remaining = scope.all_frames.select(sample_ids).exists(field, False)
@@ -69,7 +71,9 @@ def detect(
             scope.dataset.delete_run(run_key(STEP, field))
         raise PearlOpsError(f"No image could be read: {next(iter(failures.values()))}")
     scope.refresh()
-    notes = [f"{len(sample_ids) - len(todo):,} images were already done."] * (len(todo) < len(sample_ids))
+    notes = []
+    if len(todo) < len(sample_ids):
+        notes.append(f"{len(sample_ids) - len(todo):,} images were already done.")
     if failures:
         notes.append(f"Detection is partial: {len(failures):,} images could not be read. {some(failures.values())}")
         warnings.warn(notes[-1], PearlOpsWarning, stacklevel=2)

@@ -1,0 +1,73 @@
+"""A detector's boxes are on the picture, whatever its processor pads it to."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from PIL import Image
+
+from pearl_ops import PearlOpsError, defaults
+from pearl_ops.matching.boxes import match
+from pearl_ops.vision.detector import Detector
+from tests.helpers import figure
+
+FITTED = {"size": {"max_height": 96, "max_width": 96}, "do_pad": True}
+PADDED = FITTED | {"pad_size": {"height": 96, "width": 128}}
+BOX = [0.1, 0.2, 0.3, 0.6]
+
+
+def save_detector(folder, processor, centre_and_size):
+    """A tiny detector that always gives this box."""
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.YolosConfig(**sizes, image_size=[96, 96], num_detection_tokens=1, id2label={0: "person"})
+    model = transformers.YolosForObjectDetection(config)
+    last = model.bbox_predictor.layers[-1]
+    last.weight.data.zero_()
+    last.bias.data = torch.logit(centre_and_size)
+    for part in (model, processor):
+        part.save_pretrained(folder)
+    return str(folder)
+
+
+def training_target(processor, picture):
+    """What transformers would teach a detector to answer for ``BOX``."""
+    pixels = np.multiply(BOX, picture.size * 2).tolist()
+    annotations = {"image_id": 0, "annotations": [{"bbox": pixels, "category_id": 0, "area": 1, "iscrowd": 0}]}
+    return processor(images=picture, annotations=annotations, return_tensors="pt")["labels"][0]["boxes"][0]
+
+
+@pytest.mark.parametrize("size", [(300, 100), (100, 200)])
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("Yolos", PADDED), ("Detr", PADDED), ("Yolos", FITTED), ("Yolos", PADDED | {"do_pad": False})],
+)
+def test_a_detector_that_learned_its_target_gives_the_labelled_box(tmp_path, kind, settings, size):
+    processor = getattr(transformers, f"{kind}ImageProcessor")(**settings)
+    picture = Image.new("RGB", size)
+    detector = Detector(save_detector(tmp_path, processor, training_target(processor, picture)))
+    (found,) = detector.predict(picture, min_confidence=0)
+    assert found.relative_xywh == pytest.approx(BOX, abs=1e-4)
+
+
+def test_the_original_detr_looks_past_padding_and_is_not_rescaled(street, tmp_path):
+    settings = {"size": {"max_height": 480, "max_width": 480}, "pad_size": {"height": 480, "width": 480}}
+    transformers.AutoImageProcessor.from_pretrained(defaults.DETECTOR, **settings).save_pretrained(tmp_path)
+    for name in ("config.json", "model.safetensors"):
+        (tmp_path / name).symlink_to(transformers.utils.cached_file(defaults.DETECTOR, name))
+    padded = Detector(str(tmp_path))
+    unpadded = copy.copy(padded)
+    unpadded._processor = transformers.AutoImageProcessor.from_pretrained(tmp_path, do_pad=False)
+    picture = Image.open(next(street.glob("images/*")))
+    found, expected = (
+        np.array([item.relative_xywh for item in detector.predict(picture, min_confidence=confidence)])
+        for detector, confidence in ((padded, 0.3), (unpadded, 0.9))
+    )
+    assert len(expected) and match(expected, found[:0], found, np.ones(len(found)), 0.5).person_found.all()
+
+
+def test_damaged_weights_are_not_a_detector_that_finds_nobody(tmp_path):
+    folder = save_detector(tmp_path, transformers.YolosImageProcessor(**FITTED), torch.full((4,), torch.nan))
+    with pytest.raises(PearlOpsError, match="not finite"):
+        Detector(folder).predict(figure(), min_confidence=0)
