@@ -44,6 +44,8 @@ class Backbone(ABC):
     resample: Image.Resampling
     pools_regions: bool
     """Whether it ends in attention pooling, which can be run again over one region's tokens."""
+    caveat: str = ""
+    """What had to be assumed to load it."""
     load_float32: Callable[[], "Backbone"] | None = None
     """Set where float16 was our choice and not the user's: the model that takes over a batch which overflows."""
 

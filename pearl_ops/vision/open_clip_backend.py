@@ -1,5 +1,6 @@
 """Any open_clip architecture, from published weights or a local checkpoint."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import open_clip
 import torch
 from PIL import Image
 
+from pearl_ops.errors import PearlOpsWarning
 from pearl_ops.vision.backbone import Backbone
 from pearl_ops.vision.cache import make_key
 from pearl_ops.vision.loading import loading, weights_digest
@@ -17,8 +19,10 @@ class OpenClipBackbone(Backbone):
     def __init__(self, name: str, device: torch.device, precision: str) -> None:
         super().__init__(name, device, precision)
         with loading(name, "a hub name, ARCHITECTURE:WEIGHTS such as ViT-B-32:openai, or a CLIP state dict"):
-            model, architecture = create_model(name)
+            model, architecture, self.caveat = create_model(name)
             self._tokenizer = open_clip.get_tokenizer(architecture)
+        if self.caveat:
+            warnings.warn(self.caveat, PearlOpsWarning, stacklevel=2)
         self.revision = f"{architecture.partition(':')[0]}@{weights_digest(model)}"
         self._layers = make_key(str(model)).hex()
         self.model, self.tower = model.to(device, self.dtype).eval(), model.visual

@@ -1,14 +1,13 @@
 """From a model's name or file to an open_clip model, with the activation and preprocessing that it was trained with."""
 
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import open_clip
 import torch
 
-from pearl_ops.errors import PearlOpsError, PearlOpsWarning
+from pearl_ops.errors import PearlOpsError
 from pearl_ops.vision.activation import OPENAI_SETTINGS, uses_quick_gelu
 from pearl_ops.vision.loading import GELU, QUICK_GELU
 
@@ -26,12 +25,18 @@ OPENAI_ARCHITECTURES: dict[tuple[tuple[int, ...], int], str] = {
 TOKENS_AT_336_PX = 577
 
 
-def create_model(name: str) -> tuple[Any, str]:
-    """The model, and the name under which open_clip knows its architecture."""
+class Loaded(NamedTuple):
+    model: Any
+    architecture: str
+    """The name under which open_clip knows it."""
+    caveat: str = ""
+
+
+def create_model(name: str) -> Loaded:
     if Path(name).is_dir():
         name = f"local-dir:{name}"
     if name.startswith(("hf-hub:", "local-dir:")):
-        return open_clip.create_model(name, require_pretrained=True), name
+        return Loaded(open_clip.create_model(name, require_pretrained=True), name)
     if Path(name).is_file():
         return _from_openai_layout(Path(name))
 
@@ -49,7 +54,7 @@ def create_model(name: str) -> tuple[Any, str]:
     if is_quick and is_plain_gelu:
         raise PearlOpsError(f"The weights {tag!r} were trained with QuickGELU; name them as {architecture}:{tag}.")
     model = open_clip.create_model(architecture, pretrained=tag, require_pretrained=True, force_quick_gelu=is_quick)
-    return model, architecture
+    return Loaded(model, architecture)
 
 
 def _architecture(lower_case: str) -> str:
@@ -61,22 +66,21 @@ def _architecture(lower_case: str) -> str:
     raise ValueError("no file, folder or open_clip architecture has that name")
 
 
-def _from_checkpoint(architecture: str, path: Path, is_plain_gelu: bool) -> tuple[Any, str]:
+def _from_checkpoint(architecture: str, path: Path, is_plain_gelu: bool) -> Loaded:
     state = _read_state(path)
+    caveat = ""
     # A name that states the activation is believed. Otherwise the file decides, where there are two to choose from.
     if not is_plain_gelu and open_clip.get_model_config(architecture + QUICK_GELU):
         is_quick = uses_quick_gelu(path, state)
         if is_quick:
             architecture += QUICK_GELU
         elif is_quick is None:
-            warnings.warn(
+            caveat = (
                 f"{path} does not show its activation, so it runs as open_clip's {architecture} does, with GELU. "
-                f"If it was trained with QuickGELU, as OpenAI's weights were, name it {architecture}{QUICK_GELU}:FILE.",
-                PearlOpsWarning,
-                stacklevel=2,
+                f"If it was trained with QuickGELU, as OpenAI's weights were, name it {architecture}{QUICK_GELU}:FILE."
             )
     if any(key in state for key in OPENAI_SETTINGS):  # open_clip refuses these extra keys
-        return _with_openai_preprocessing(architecture, state), architecture
+        return Loaded(_with_openai_preprocessing(architecture, state), architecture)
 
     # A bare checkpoint says nothing of its preprocessing, so it gets that of the architecture's first weights.
     first_tag = next(iter(open_clip.list_pretrained_tags_by_model(architecture)), "")
@@ -88,10 +92,10 @@ def _from_checkpoint(architecture: str, path: Path, is_plain_gelu: bool) -> tupl
         require_pretrained=True,
         force_preprocess_cfg={key: known[key] for key in ("mean", "std", "interpolation") if key in known},
     )
-    return model, architecture
+    return Loaded(model, architecture, caveat)
 
 
-def _from_openai_layout(path: Path) -> tuple[Any, str]:
+def _from_openai_layout(path: Path) -> Loaded:
     state = _read_state(path)
     architecture = None
     if "visual.conv1.weight" in state and "text_projection" in state:
@@ -103,7 +107,7 @@ def _from_openai_layout(path: Path) -> tuple[Any, str]:
         architecture = "ViT-L-14-336"
     if uses_quick_gelu(path, state) is not False:
         architecture += QUICK_GELU
-    return _with_openai_preprocessing(architecture, state), architecture
+    return Loaded(_with_openai_preprocessing(architecture, state), architecture)
 
 
 def _with_openai_preprocessing(architecture: str, state: Mapping[str, torch.Tensor]) -> Any:

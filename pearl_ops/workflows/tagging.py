@@ -43,6 +43,8 @@ class TaggingResult:
     not_observable: dict[str, int]
     untagged: dict[str, str]
     """The reason, by box id or sample id."""
+    model_caveat: str = ""
+    """What had to be assumed to load the model."""
 
     @property
     def is_partial(self) -> bool:
@@ -57,7 +59,11 @@ class TaggingResult:
         lines = [f"Tagged {self.tagged:,} crops with {some(self.fields, 12)} (run {self.key!r})."]
         if hidden := [f"{name} {count:,}" for name, count in self.not_observable.items() if count]:
             lines.append(f"Too small, dark or hidden to judge: {some(hidden, 12)}.")
-        return "\n".join(lines + [self.caveat] * self.is_partial)
+        if self.is_partial:
+            lines.append(self.caveat)
+        if self.model_caveat:
+            lines.append(self.model_caveat)
+        return "\n".join(lines)
 
 
 def tag(
@@ -130,6 +136,7 @@ def tag(
         paths,
         {name: item.values.count(defaults.NOT_OBSERVABLE) for name, item in tagged.tags.items()},
         {subjects.table.index[row]: reason for row, reason in tagged.failures.items()},
+        tagger.backbone.caveat,
     )
 
     settings = _settings(dataset, key, tagger, tagged.precision) | {"asked_precision": precision}

@@ -2,16 +2,18 @@
 
 import copy
 
+import fiftyone as fo
 import numpy as np
 import pytest
 import torch
 import transformers
 from PIL import Image
 
+import pearl_ops as po
 from pearl_ops import PearlOpsError, defaults
 from pearl_ops.matching.boxes import match
 from pearl_ops.vision.detector import Detector
-from tests.helpers import figure
+from tests.helpers import figure, write
 
 FITTED = {"size": {"max_height": 96, "max_width": 96}, "do_pad": True}
 PADDED = FITTED | {"pad_size": {"height": 96, "width": 128}}
@@ -49,6 +51,22 @@ def test_a_detector_that_learned_its_target_gives_the_labelled_box(tmp_path, kin
     detector = Detector(save_detector(tmp_path, processor, training_target(processor, picture)))
     (found,) = detector.predict(picture, min_confidence=0)
     assert found.relative_xywh == pytest.approx(BOX, abs=1e-4)
+
+
+def test_detection_does_not_resume_from_squashed_boxes(tmp_path):
+    processor = transformers.YolosImageProcessor(**PADDED)
+    picture = Image.new("RGB", (300, 100))
+    folder = save_detector(tmp_path / "model", processor, training_target(processor, picture))
+    dataset = fo.Dataset()
+    dataset.add_sample(fo.Sample(filepath=str(write(tmp_path, {"a.png": picture}) / "a.png")))
+    squashing = Detector(folder)
+    squashing.undoes_padding = False
+    po.detect(dataset, model=squashing, min_confidence=0)
+
+    with pytest.raises(PearlOpsError, match="already holds other boxes"):
+        po.detect(dataset, model=folder, min_confidence=0)
+    po.detect(dataset, model=folder, min_confidence=0, overwrite=True)
+    assert dataset.first().predictions.detections[0].bounding_box == pytest.approx(BOX, abs=1e-4)
 
 
 def test_the_original_detr_looks_past_padding_and_is_not_rescaled(street, tmp_path):

@@ -4,6 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
+import fiftyone as fo
 import numpy as np
 import open_clip
 import pytest
@@ -12,6 +13,7 @@ from fiftyone.utils.clip.model import CLIP as OpenAiClip
 from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
+import pearl_ops as po
 from pearl_ops import PearlOpsError, PearlOpsWarning, Tagger
 from pearl_ops.vision import backbone as backbones
 from pearl_ops.vision import open_clip_loading
@@ -25,7 +27,7 @@ from tests.vision.tiny import save_tiny_model
 TINY = {
     "embed_dim": 16,
     "vision_cfg": {"image_size": 64, "layers": 1, "width": 64, "patch_size": 32},
-    "text_cfg": {"vocab_size": 64, "layers": 1, "width": 64, "heads": 1},
+    "text_cfg": {"vocab_size": 49408, "layers": 1, "width": 64, "heads": 1},
 }
 
 
@@ -47,7 +49,7 @@ def with_settings(state, folder):
 
 
 def saved_by_openais_code(state, folder):
-    return OpenAiClip(16, 64, 1, 64, 32, 77, 64, 64, 1, 1).state_dict()
+    return OpenAiClip(16, 64, 1, 64, 32, 77, 49408, 64, 1, 1).state_dict()
 
 
 def as_openai_released_it(state, folder):
@@ -120,6 +122,15 @@ def test_a_file_that_does_not_tell_runs_as_it_is_named(state, tmp_path):
     with pytest.warns(PearlOpsWarning, match="does not show its activation"):
         assert not is_quick(load_backbone(f"Tiny:{path}"))
     assert is_quick(load_backbone(f"Tiny-quickgelu:{path}"))
+
+
+def test_a_tagging_says_that_its_activation_was_assumed(state, tmp_path):
+    """The command line and the App show a result's text, and no warnings."""
+    torch.save(state, path := tmp_path / "clip.pt")
+    dataset = fo.Dataset()
+    dataset.add_sample(fo.Sample(filepath=str(write(tmp_path, {"a.png": figure()}) / "a.png")))
+    with pytest.warns(PearlOpsWarning):
+        assert "does not show its activation" in str(po.tag(dataset, ontology=SHIRTS, model=f"Tiny:{path}"))
 
 
 def test_a_checkpoint_keeps_the_activation_that_it_was_trained_on(state, tmp_path):
