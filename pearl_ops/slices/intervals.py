@@ -59,7 +59,7 @@ def _upper_end(values: np.ndarray, members: Members, ceiling: float) -> float:
     for chain in members.clusters.chains:
         tests.append(_test_of_tracks(values, members, chain[-1], ceiling))
         if len(chain) > 1:
-            tests.append(_test_of_videos(values, members, chain))
+            tests.append(_test_of_videos(values, members, chain, ceiling))
 
     # A grid that does not depend on the values keeps the order of two results exact.
     reach = 2.0 ** np.ceil(np.log2(max(abs(ceiling), np.abs(values).max(), 1)))
@@ -108,7 +108,7 @@ def _test_of_tracks(values: np.ndarray, members: Members, level: np.ndarray, cei
     return rules_out
 
 
-def _test_of_videos(values: np.ndarray, members: Members, chain: Chain) -> Callable[[float], bool]:
+def _test_of_videos(values: np.ndarray, members: Members, chain: Chain, ceiling: float) -> Callable[[float], bool]:
     """A t interval over the videos, from their spread above the mean alone. A lone video is cut into periods.
 
     With the whole spread, one more miss in the easiest video would narrow the interval. A few videos say little of
@@ -126,6 +126,8 @@ def _test_of_videos(values: np.ndarray, members: Members, chain: Chain) -> Calla
     reach = min(np.sqrt(2 / (count - 1)) * stdtrit(count - 1, 0.975), 1)
 
     def rules_out(mean: float) -> bool:
+        if ceiling == 1 and mean > 0:
+            mean /= 1 - mean + mean / stretch  # a rate cannot pass 1, so it is the odds that are stretched
         excess = excess_at(mean) / sizes
         centre = shares @ excess
         return bool(centre + reach * np.sqrt(shares @ (excess - centre).clip(min=0) ** 2) < 0)
@@ -135,7 +137,7 @@ def _test_of_videos(values: np.ndarray, members: Members, chain: Chain) -> Calla
 
 def stretch_for(videos: float) -> float:
     """How much worse all videos may be than so few. It covers videos whose rates vary by as much as their mean."""
-    return 1 + 5 / (videos - 1) ** 1.2
+    return 1 + 6 / (videos - 1) ** 1.2
 
 
 def _periods(times: np.ndarray) -> np.ndarray:

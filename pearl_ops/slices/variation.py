@@ -10,6 +10,8 @@ from pearl_ops.slices.statistics import log_poisson_tail
 
 LEAST_SKEW = 0.01
 TINY = 1e-9
+ALLOWANCE = 1.25
+"""On the clusters' variance. It is only estimated, and nested runs miss how alike the rows across their borders are."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class Variation:
             variance = _excess_variance(means, noise, parent, np.ones(len(means)))
             variance = _excess_variance(means, noise, parent, 1 / (noise + variance + TINY * total))
             precision = 1 / (noise + variance + TINY * total)
-            levels.append(Level(parent, variance, _skew(means, precision)))
+            allowance = ALLOWANCE if levels else 1
+            levels.append(Level(parent, allowance * variance, _skew(means, precision)))
 
             noise = 1 / np.bincount(parent, precision)
             shares.append(precision * noise[parent])
