@@ -1,5 +1,7 @@
 """Defaults and reserved values that Python, the shell and the operators share."""
 
+EACH_IMAGE = "images"
+"""In place of a field of boxes: each image is one person."""
 GT_FIELD = "ground_truth"
 PRED_FIELD = "predictions"
 DETECTOR = "facebook/detr-resnet-50"

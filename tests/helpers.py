@@ -124,7 +124,7 @@ def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85, rates=(0.6,
     """
     from pearl_ops import load_ontology
     from pearl_ops.tagging.decisions import Tags
-    from pearl_ops.workflows import runs, tagging
+    from pearl_ops.workflows import tag_storage
     from pearl_ops.workflows.scope import Scope
     from pearl_ops.workflows.subjects import Subjects
 
@@ -144,13 +144,7 @@ def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85, rates=(0.6,
     subjects, shirts = Subjects.of(Scope.of(dataset), "ground_truth"), shirts.ravel().tolist()
     tags = [shirt if rng.random() < accuracy else {"red": "blue", "blue": "red"}[shirt] for shirt in shirts]
     settings = dict.fromkeys(["model", "revision", "scoring", "precision", "abstain", "person_labels"])
-    settings |= {
-        "field": "ground_truth",
-        "prefix": "tag_",
-        "status": "complete",
-        "ontology": json.dumps(ontology.to_dict()),
-    }
-    runs.save_run(dataset, "tags", "tags", [], settings)
-    tagging._store(subjects, ontology, "tag_", {"shirt": Tags(tags, [0.9] * len(tags))})
+    settings |= {"field": "ground_truth", "prefix": "tag_", "status": "complete"}
+    tag_storage.store_tags(subjects, ontology, {"shirt": Tags(tags, [0.9] * len(tags))}, settings, {})
     dataset.reload()
     return dataset, dict(zip(subjects.table.index, shirts, strict=True))

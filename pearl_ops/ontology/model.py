@@ -10,6 +10,7 @@ import yaml
 from pearl_ops.arguments import as_names
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.files import replacing
+from pearl_ops.saving import check_replaceable
 
 FORMAT_VERSION = 1
 Requirements = Mapping[str, tuple[str, ...]]
@@ -88,5 +89,6 @@ class Ontology:
         return {"version": FORMAT_VERSION, "name": self.name, "subject": self.subject, "dimensions": dimensions}
 
     def save(self, path: str | Path) -> None:
+        check_replaceable(Path(path), "ontology")
         with replacing(Path(path)) as scratch:
             scratch.write_text(yaml.safe_dump(self.to_dict(), sort_keys=False, allow_unicode=True), encoding="utf-8")

@@ -64,6 +64,10 @@ class Comparison:
     false_positives: FalsePositives | None
     power: Power | None
     """This and ``false_positives`` are ``None`` in a comparison that was stored without them."""
+    about: str = ""
+    """Its date, what it covers, its detectors and its tagger."""
+    staleness: str = ""
+    """Empty while it is current. Otherwise it is the first of the ``notes`` too."""
 
     @property
     def headline(self) -> str:
@@ -90,5 +94,5 @@ class Comparison:
         return self.power.describe_rises() if self.power else ""
 
     def __str__(self) -> str:
-        lines = [self.headline, *self.findings, self.sensitivity, *(f"Note: {note}" for note in self.notes)]
+        lines = [self.headline, *self.findings, self.sensitivity, *(f"Note: {note}" for note in self.notes), self.about]
         return "\n".join(filter(None, lines))

@@ -34,6 +34,8 @@ class Coverage:
     min_size: int
     tagged: list[str]
     required: list[Combination]
+    about: str = ""
+    """Its date, what it covers and its tagger. In a report, the report says that."""
 
     @property
     def dimensions(self) -> list[str]:
@@ -74,7 +76,8 @@ class Coverage:
     def __str__(self) -> str:
         required = [f"Required: {item}" for item in self.required]
         more = [f"  and {len(self.gaps) - GAPS_SHOWN:,} more"] * (len(self.gaps) > GAPS_SHOWN)
-        return "\n".join([*required, self.headline, *(f"  {gap}" for gap in self.gaps[:GAPS_SHOWN]), *more])
+        gaps = [f"  {gap}" for gap in self.gaps[:GAPS_SHOWN]]
+        return "\n".join(filter(None, [*required, self.headline, *gaps, *more, self.about]))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -83,4 +86,6 @@ class Coverage:
     def from_dict(cls, content: dict[str, Any]) -> "Coverage":
         values = [Condition(**value) for value in content["values"]]
         required = [Combination(**item) for item in content["required"]]
-        return cls(values, content["counts"], content["min_size"], content["tagged"], required)
+        return cls(
+            values, content["counts"], content["min_size"], content["tagged"], required, content.get("about", "")
+        )

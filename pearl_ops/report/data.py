@@ -25,6 +25,12 @@ PERCEIVED = (
 )
 
 
+def describe_staleness(result: str, changed: list[str]) -> str:
+    if not changed:
+        return ""
+    return f"This {result} is out of date: the dataset's {' and '.join(changed)} have changed. Run it again."
+
+
 @dataclass(frozen=True)
 class StoredColumn:
     """Where a searched column lives in the dataset, so that a slice can be kept as a predicate."""
@@ -42,7 +48,7 @@ class ReportSlice(Slice):
     is_covariate: bool
     words: Words
     examples: list[dict[str, Any]]
-    """The ``path`` and relative ``box`` of a few errors, drawn at random."""
+    """The ``path``, relative ``box`` and ``sample_id`` of a few errors, drawn at random."""
     review: ReviewResult | None = None
     _viewer: Callable[["ReportSlice", str], Any] | None = field(default=None, repr=False, compare=False)
 
@@ -109,17 +115,18 @@ class Report:
     """For each tag with labels, its ``balanced_accuracy`` with an interval, and how many were ``scored``."""
     breakdown: dict[str, list[Group]] = field(default_factory=dict)
     """Plain rates by size, occlusion and video, which are not tested against chance."""
+    about: str = ""
+    """Its date, what it covers, its detector and its tagger."""
     _find_changes: Callable[[], list[str]] = field(default=list, repr=False, compare=False)
 
     @cached_property
     def out_of_date(self) -> list[str]:
-        """Which of ``boxes``, ``predictions``, ``tags`` and ``attributes`` had changed when this was first asked."""
+        """Which of ``boxes``, ``predictions``, ``tags``, ``attributes`` and ``images`` had changed when first asked."""
         return self._find_changes()
 
     @property
     def staleness(self) -> str:
-        changed = " and ".join(self.out_of_date)
-        return changed and f"This report is out of date: the dataset's {changed} have changed. Run it again."
+        return describe_staleness("report", self.out_of_date)
 
     @property
     def sensitivity(self) -> str:
@@ -166,7 +173,9 @@ class Report:
         ]
         notes = [f"Note: {note}" for note in self.caveats]
         findings = [self.staleness, self.headline, self.verdict, *ranked]
-        return "\n".join(filter(None, [*findings, "\n    ".join(self.descriptive), self.sensitivity, *notes]))
+        return "\n".join(
+            filter(None, [*findings, "\n    ".join(self.descriptive), self.sensitivity, *notes, self.about])
+        )
 
     def save(self, path: str | Path, *, crops: bool = True) -> Path:
         """Write the report as ``.json``, ``.csv`` or ``.html``. ``crops=False`` leaves pictures out of the last."""

@@ -10,6 +10,7 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import replacing
 from pearl_ops.report.data import Report
 from pearl_ops.report.page import as_html
+from pearl_ops.saving import check_replaceable
 
 CSV_COLUMNS = (
     *("rank", "description", "conditions", "is_covariate", "size", "misses", "miss_rate", "interval_low"),
@@ -50,6 +51,7 @@ WRITERS: dict[str, Callable[[Report], str]] = {".json": as_json, ".csv": as_csv,
 def check_report_path(path: Path) -> None:
     if path.suffix.lower() not in WRITERS or path.is_dir():
         raise PearlOpsError(f"{path} cannot hold a report; give a file name that ends in {', '.join(WRITERS)}.")
+    check_replaceable(path, "report")
 
 
 def save_report(report: Report, path: Path, crops: bool = True) -> Path:

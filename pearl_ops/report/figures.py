@@ -17,6 +17,7 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import replacing
 from pearl_ops.matching.miss_rate import MissRateCurve
 from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
+from pearl_ops.saving import check_replaceable
 from pearl_ops.tagging.diagnostics import RECALLS
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -28,6 +29,7 @@ STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.r
 def _saving(path: Path, width: float, height: float) -> Iterator[Figure]:
     if path.suffix.lower() not in SUFFIXES:
         raise PearlOpsError(f"{path} cannot hold a figure; give a file name that ends in {', '.join(SUFFIXES)}.")
+    check_replaceable(path, "figure")
     with matplotlib.rc_context(STYLE), replacing(path) as scratch:
         figure = Figure((width, height), dpi=120, layout="constrained")
         yield figure

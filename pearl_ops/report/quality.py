@@ -37,6 +37,10 @@ class Diagnosis:
     correlations: list[list[float]]
     scores: dict[str, Any] | None
     """``TagScores.to_dict()``, where there are labels."""
+    about: str = ""
+    """Its date, what it covers and its tagger."""
+    staleness: str = ""
+    """Empty while it is current."""
 
     @property
     def excluded(self) -> dict[str, dict[str, int]]:
@@ -46,7 +50,7 @@ class Diagnosis:
         lines = [f"{name}: {item.verdict}" for name, item in self.dimensions.items()]
         if self.excluded:
             lines.append(describe_excluded(self.excluded))
-        return "\n".join(lines)
+        return "\n".join(filter(None, [self.staleness, *lines, self.about]))
 
     def save_figures(self, folder: str | Path) -> list[Path]:
         """A PNG for each dimension, and one of the correlations."""

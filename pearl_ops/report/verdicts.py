@@ -32,6 +32,8 @@ class CheckResult:
     notes: list[str]
     summary: str
     """The detector's misses and false positives on all the images."""
+    about: str
+    """Its date, what it covers, its detectors and its tagger."""
 
     @property
     def status(self) -> str:
@@ -43,4 +45,5 @@ class CheckResult:
 
     def __str__(self) -> str:
         lines = [f"{item.status.upper()}: {item.description}: {item.evidence}." for item in self.items]
-        return "\n".join([self.summary, *lines, *(f"Note: {note}" for note in self.notes), f"Result: {self.status}."])
+        notes = [f"Note: {note}" for note in self.notes]
+        return "\n".join([self.about, self.summary, *lines, *notes, f"Result: {self.status}."])

@@ -1,7 +1,7 @@
 """Correct a slice's miss rate for tag errors, from a stratified sample that someone reviews."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -32,6 +32,15 @@ class Plan:
     mean_expected: list[float]
     tagged_excess: float
     """The slice's miss rate as tagged, less its expected rate."""
+
+    def starting_with(self, places: list[int]) -> "Plan":
+        order = [*places, *sorted(set(range(len(self.rows))) - set(places))]
+        return replace(
+            self,
+            rows=[self.rows[at] for at in order],
+            strata=[self.strata[at] for at in order],
+            expected=[self.expected[at] for at in order],
+        )
 
 
 @dataclass(frozen=True)

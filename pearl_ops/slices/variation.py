@@ -40,7 +40,8 @@ class Variation:
         total = max(float(np.mean(residuals**2)), TINY)
         means = residuals.astype(float)
         noise = np.zeros(len(means))
-        levels, shares = [], []
+        levels: list[Level] = []
+        shares = []
         for parent in parents:
             variance = _excess_variance(means, noise, parent, np.ones(len(means)))
             variance = _excess_variance(means, noise, parent, 1 / (noise + variance + TINY * total))

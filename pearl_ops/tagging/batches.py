@@ -16,7 +16,7 @@ CHUNK_CROPS = 4096
 
 @dataclass
 class Tagged:
-    """A row for each source. One that could not be cropped has ``None``, so that no older tag lingers on it."""
+    """A row for each source. One that could not be cropped has ``None``."""
 
     tags: dict[str, Tags]
     pixels: np.ndarray

@@ -18,6 +18,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from pearl_ops.arguments import absolute
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version, read_json, replacing
+from pearl_ops.saving import check_replaceable
 from pearl_ops.tagging.seen import SeenCrops
 
 FORMAT_VERSION = 2
@@ -106,6 +107,7 @@ class Calibration:
         return replace(self, seen=None)
 
     def save(self, path: str | Path) -> None:
+        check_replaceable(absolute(path), "calibration")
         with replacing(absolute(path)) as scratch:
             scratch.write_text(json.dumps(self.to_dict(), indent=2), encoding="utf-8")
 

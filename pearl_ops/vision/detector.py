@@ -25,6 +25,8 @@ class Prediction(NamedTuple):
 class Detector:
     """A detector in float32 with its own preprocessing, so that its misses are its own and not ours."""
 
+    undoes_padding = False
+
     def __init__(self, model: str, *, device: str | None = None) -> None:
         from transformers import AutoImageProcessor, AutoModelForObjectDetection
 

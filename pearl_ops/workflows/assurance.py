@@ -1,4 +1,4 @@
-"""What a report needs in order to be signed: the tags' quality, its power, examples and its provenance."""
+"""What a report needs in order to be signed: the tags' quality, its power and its provenance."""
 
 from functools import partial
 from importlib.metadata import version
@@ -16,15 +16,14 @@ from pearl_ops.slices.paired import Changes
 from pearl_ops.slices.power import smallest_rise, smallest_weakness
 from pearl_ops.slices.results import Findings
 from pearl_ops.tagging.metrics import Labelled, score_tags
-from pearl_ops.workflows import runs
+from pearl_ops.workflows import prediction_field, runs
 from pearl_ops.workflows.columns import Columns
 from pearl_ops.workflows.fields import attribute_path
 from pearl_ops.workflows.held_out import held_out
-from pearl_ops.workflows.labels import read_labels
+from pearl_ops.workflows.labels import read_labels, tagged_dimensions
 from pearl_ops.workflows.subjects import Subjects
 
 POWER_CASES = ((1, 0.2), (1, 0.05), (2, 0.05))
-EXAMPLES = 8
 MIN_SCORED = 30
 RESAMPLED_VIDEOS = 10
 
@@ -65,20 +64,14 @@ def power(found: Findings | Changes, has_tags: bool, quality: dict[str, dict[str
     return Power(accuracy, basis, cases)
 
 
-def examples(subjects: Subjects, rows: np.ndarray) -> list[dict[str, Any]]:
-    chosen = np.zeros(len(rows), bool)
-    chosen[np.random.default_rng(0).permutation(np.flatnonzero(rows))[:EXAMPLES]] = True
-    return [{"path": path, "box": list(box)} for path, box in subjects.subset(chosen).sources()]
-
-
 def provenance(subjects: Subjects, pred_field: str) -> dict[str, Any]:
     dataset = subjects.scope.dataset
-    predictions = runs.list_runs(dataset, "predictions").get(runs.run_key("predictions", pred_field))
     names = "model", "revision", "scoring", "precision", "abstain", "status"
     taggings = {
-        key: {name: run.settings[name] for name in names}
+        key: {name: run.settings[name] for name in names} | {"dimensions": list(tagged_dimensions(run.settings))}
         for key, run in runs.list_runs(dataset, "tags").items()
         if subjects.field is None or run.settings["field"] in (subjects.field, None)
+        if tagged_dimensions(run.settings)
     }
     versions = {name: version(name) for name in ("fiftyone", "numpy", "scipy", "scikit-learn", "torch", "transformers")}
     stages = [str(stage) for stage in subjects.scope.samples.view()._all_stages]
@@ -86,6 +79,6 @@ def provenance(subjects: Subjects, pred_field: str) -> dict[str, Any]:
         "pearl_ops": pearl_ops.__version__,
         **versions,
         "view": [shorten(stage, 300) for stage in stages],
-        "predictions": predictions and predictions.settings["origins"],
+        "predictions": prediction_field.origins_of(dataset, pred_field) or None,
         "tags": taggings,
     }

@@ -13,9 +13,9 @@ from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.progress import Progress
 from pearl_ops.report.data import Report
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.workflows import runs
 from pearl_ops.workflows.detection import detect
 from pearl_ops.workflows.importing import ClassNames, import_dataset
+from pearl_ops.workflows.prediction_field import origins_of
 from pearl_ops.workflows.predictions import import_predictions
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.subjects import Subjects
@@ -86,7 +86,7 @@ def _detector_to_run(dataset: fo.Dataset, pred_field: str) -> str | None:
     """The default for a new field, and for a field that a detector filled, that one again, to finish its work."""
     if not dataset.has_field(pred_field):
         return defaults.DETECTOR
-    run = runs.list_runs(dataset, "predictions").get(runs.run_key("predictions", pred_field))
-    if run is None or not len(dataset.exists(pred_field, False)):
+    origins = origins_of(dataset, pred_field)
+    if not origins or not len(dataset.exists(pred_field, False)):
         return None
-    return run.settings["origins"][-1].get("model")
+    return origins[-1].get("model")

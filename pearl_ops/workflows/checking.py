@@ -29,6 +29,7 @@ from pearl_ops.workflows.baselines import Baseline
 from pearl_ops.workflows.clustering import cluster, cluster_images
 from pearl_ops.workflows.columns import Columns, read_columns
 from pearl_ops.workflows.membership import Membership, find_members
+from pearl_ops.workflows.origin import describe_origin
 from pearl_ops.workflows.outcomes import Outcomes, Question, find_outcomes
 from pearl_ops.workflows.population import Population
 from pearl_ops.workflows.scope import Scope
@@ -72,7 +73,8 @@ def check(
     summary = f"{pred_field} missed {outcomes.errors.sum():,} of {len(outcomes.errors):,}, and made {false_positives}."
     of_baselines = [note for baseline in gate.baselines.values() for note in baseline.before.notes]
     notes = [*outcomes.notes, *of_baselines, *people.notes, *clustering.notes]
-    return CheckResult(items, list(dict.fromkeys(notes)), summary)
+    about = describe_origin(outcomes.subjects, [pred_field, *gate.baselines])
+    return CheckResult(items, list(dict.fromkeys(notes)), summary, about)
 
 
 @dataclass

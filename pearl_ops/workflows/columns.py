@@ -19,7 +19,7 @@ from pearl_ops.report.wording import PERSON
 from pearl_ops.slices.conditions import MAX_VALUES
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.fields import own_fields, value_path
-from pearl_ops.workflows.labels import stored_ontology
+from pearl_ops.workflows.labels import tagged_dimensions
 from pearl_ops.workflows.subjects import Subjects
 
 NUMBERS = (fo.IntField, fo.FloatField)
@@ -133,7 +133,7 @@ def _dimensions(subjects: Subjects, stored: Mapping[str, StoredColumn]) -> dict[
     by_place = {
         (run.settings["field"], run.settings["prefix"] + name): dimension
         for run in runs.list_runs(subjects.scope.dataset, "tags").values()
-        for name, dimension in stored_ontology(run.settings).dimensions.items()
+        for name, dimension in tagged_dimensions(run.settings).items()
     }
     places = {
         name: (subjects.field if column.level == "box" else None, column.path.split(".")[0])

@@ -13,7 +13,7 @@ from pearl_ops.files import check_version
 from pearl_ops.progress import Progress
 from pearl_ops.report.assurance import Power
 from pearl_ops.report.comparison import FORMAT_VERSION, OUTCOMES, ChangedSlice, Comparison, FalsePositives
-from pearl_ops.report.data import StoredColumn
+from pearl_ops.report.data import StoredColumn, describe_staleness
 from pearl_ops.report.wording import describe
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.paired import find_changes
@@ -21,10 +21,12 @@ from pearl_ops.workflows import assurance, measuring, runs, staleness
 from pearl_ops.workflows.baselines import Baseline
 from pearl_ops.workflows.breakdown import too_few_videos
 from pearl_ops.workflows.clustering import cluster
+from pearl_ops.workflows.origin import describe_origin, describe_stored
 from pearl_ops.workflows.outcomes import Question, find_outcomes
 from pearl_ops.workflows.population import SYMPTOMS, Population, cuts_for
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.slice_views import slice_view, store_outcomes
+from pearl_ops.workflows.transactions import finish_interrupted
 
 STEP = "comparison"
 
@@ -67,7 +69,9 @@ def compare_detectors(
     missed_before = both.errors[both.is_shared]
     missed_after = after.errors[both.is_shared]
     measuring.check_measurements_free(scope, gt_field)
+    image_files = staleness.image_digests(subjects)
     people = Population.of(subjects, question.person_labels, progress)
+    made_from |= staleness.digests(scope.dataset, {"attributes": staleness.attribute_paths(gt_field, people.columns)})
     table = people.searched(as_names(exclude) or [])
     limits: dict[str, Any] = {"depth": depth, "min_size": min_size, "alpha": alpha}
     clustering = cluster(subjects, group_by)
@@ -87,29 +91,28 @@ def compare_detectors(
         "notes": list(dict.fromkeys([*notes, *too_few_videos(table, clustering.videos)])),
         "false_positives": asdict(both.false_positives(both.images)),
         "power": asdict(assurance.power(changes, has_tags, quality, min_size)),
+        "about": describe_origin(subjects, [baseline_field, pred_field]),
+        "made_from": made_from,
+        "image_files": image_files,
     }
     people.store_measurements()
     outcomes = [OUTCOMES[code] for code in (2 * missed_before + missed_after).tolist()]
-    key = store_outcomes(
-        subjects,
-        STEP,
-        key,
-        settings,
-        outcomes,
-        lambda _: results | staleness.record(scope.dataset, gt_field, made_from),
-    )
+    key = store_outcomes(subjects, STEP, key, settings, outcomes, results)
+    staleness.mark_current(scope.dataset, key, gt_field, made_from)
     return load_comparison(samples, key)
 
 
 def load_comparison(samples: SampleCollection, key: str | None = None) -> Comparison:
     """A stored comparison, by default the newest."""
     dataset = samples._root_dataset
+    finish_interrupted(dataset)
     key, content = runs.load_complete(dataset, STEP, key, "compare_detectors")
     check_version(content["format_version"], FORMAT_VERSION, f"The comparison {key!r}")
-    field, notes = content["settings"]["gt_field"], content["notes"]
+    field = content["settings"]["gt_field"]
     columns = {name: StoredColumn(**column) for name, column in content["columns"].items()}
-    if changed := staleness.changed_parts(dataset, field, content):
-        notes = [f"This comparison is out of date: the {' and '.join(changed)} have changed. Run it again.", *notes]
+    stale = describe_staleness("comparison", staleness.changed_parts(dataset, key, field, content))
+    notes = [stale, *content["notes"]] if stale else content["notes"]
+    about = content.get("about") or describe_stored(dataset, key)
 
     def attach(stored: dict[str, Any]) -> ChangedSlice:
         terms = tuple(Condition(**term) for term in stored["terms"])
@@ -126,4 +129,6 @@ def load_comparison(samples: SampleCollection, key: str | None = None) -> Compar
         false_positives = FalsePositives(**counted | {"interval": tuple(counted["interval"])})
         power = Power(**content["power"])
     overall = attach(content["overall"])
-    return Comparison(key, overall, worse, better, content["settings"], notes, suspected, false_positives, power)
+    return Comparison(
+        key, overall, worse, better, content["settings"], notes, suspected, false_positives, power, about, stale
+    )

@@ -1,6 +1,7 @@
 """How well a dataset covers an operational design domain."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,11 @@ from pearl_ops.slices.parsing import SliceLike, parse_slice
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.columns import Columns, gather_columns
 from pearl_ops.workflows.measuring import measure_geometry
+from pearl_ops.workflows.origin import describe_origin
+from pearl_ops.workflows.people_field import people_field
 from pearl_ops.workflows.scope import Scope
 from pearl_ops.workflows.slice_views import crops_view
-from pearl_ops.workflows.subjects import Subjects, default_field
+from pearl_ops.workflows.subjects import Subjects
 
 STEP = "coverage"
 MAX_SHOWN = 2000
@@ -47,7 +50,7 @@ def coverage(
         for combination in required:
             parse_slice(combination, columns.table, columns.choices)
         runs.save_run(subjects.scope.dataset, _key(subjects.field), STEP, [], {}, {"required": required})
-    return count_coverage(subjects, columns, min_size)
+    return replace(count_coverage(subjects, columns, min_size), about=describe_origin(subjects))
 
 
 def required_combinations(samples: SampleCollection, field: str | None) -> list[SliceLike]:
@@ -86,7 +89,7 @@ def combination_view(samples: SampleCollection, field: str | None, terms: Sequen
 
 def _read(samples: SampleCollection, field: str | None) -> tuple[Subjects, Columns]:
     scope = Scope.of(samples)
-    field = default_field(scope, field) or (defaults.GT_FIELD if defaults.GT_FIELD in scope.box_fields() else None)
+    field = people_field(scope, field)
     subjects = Subjects.of(scope, field)
     return subjects, gather_columns(subjects, measure_geometry(subjects, None) if field else subjects.table[[]])
 

@@ -12,10 +12,10 @@ from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
 from pearl_ops.images import UnreadableImageError, load_rgb
 from pearl_ops.matching.roles import Role, role_of
 from pearl_ops.progress import Progress, track
-from pearl_ops.workflows.predictions import STEP, PredictionsResult, prepare_field
-from pearl_ops.workflows.runs import run_key
+from pearl_ops.workflows.detection_targets import choose_target
+from pearl_ops.workflows.prediction_field import check_field
+from pearl_ops.workflows.predictions import PredictionsResult
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import write_samples
 
 if TYPE_CHECKING:
     from pearl_ops.vision.detector import Detector
@@ -35,13 +35,15 @@ def detect(
 
     Args:
         min_confidence: kept low, so that a report can use any threshold above it.
-        overwrite: replace predictions that came from somewhere else.
+        overwrite: replace predictions that came from somewhere else. They stay until every image is done.
     """
     from pearl_ops.vision.detector import Detector
 
     scope = Scope.of(samples)
     check_fraction("min_confidence", min_confidence)
-    if not (sample_ids := scope.images.values("id")):
+    check_field(scope.dataset, field)
+    sample_ids, paths = scope.images.values(["id", "filepath"])
+    if not sample_ids:
         raise PearlOpsError(f"There are no images in this view of {scope.dataset.name!r}; widen it.")
     detector = model if isinstance(model, Detector) else Detector(str(model), device=device)
     # A detector whose classes have no names we know keeps them all, and the report asks which is the person.
@@ -49,14 +51,18 @@ def detect(
     origin = {"model": detector.name, "revision": detector.revision, "min_confidence": min_confidence}
     if detector.undoes_padding:
         origin["padding"] = "undone"  # so that a rerun does not resume from boxes that were stored squashed
-    is_new = not scope.dataset.has_field(field)
-    prepare_field(scope, field, origin, sample_ids, overwrite)
-    remaining = scope.all_frames.select(sample_ids).exists(field, False)
-    todo, failures, boxes = list(zip(*remaining.values(["id", "filepath"]), strict=True)), {}, 0
+    target = choose_target(scope, field, origin, sample_ids, overwrite)
+    todo = [
+        (sample_id, path) for sample_id, path in zip(sample_ids, paths, strict=True) if sample_id not in target.done
+    ]
+    unread = []
+    failures = {}
+    boxes = 0
     for sample_id, path in track(todo, "Detecting people", len(todo), progress):
         try:
             found = detector.predict(load_rgb(path), min_confidence=min_confidence)
         except UnreadableImageError as error:
+            unread.append(sample_id)
             failures[path] = str(error)
             continue
         people = [
@@ -64,12 +70,11 @@ def detect(
             for label, box, score in found
             if label in kept
         ]
-        write_samples(scope.dataset, [sample_id], {field: [fo.Detections(detections=people)]})
+        target.add(sample_id, fo.Detections(detections=people))
         boxes += len(people)
-    if len(failures) == len(sample_ids):
-        if is_new:
-            scope.dataset.delete_run(run_key(STEP, field))
+    if len(unread) == len(sample_ids):
         raise PearlOpsError(f"No image could be read: {next(iter(failures.values()))}")
+    target.finish(unread)
     scope.refresh()
     notes = []
     if len(todo) < len(sample_ids):
@@ -77,4 +82,4 @@ def detect(
     if failures:
         notes.append(f"Detection is partial: {len(failures):,} images could not be read. {some(failures.values())}")
         warnings.warn(notes[-1], PearlOpsWarning, stacklevel=2)
-    return PredictionsResult(field, boxes, len(todo) - len(failures), list(failures), notes)
+    return PredictionsResult(field, boxes, len(todo) - len(unread), list(failures), notes)

@@ -1,6 +1,5 @@
 """Diagnose stored tags, for the Tag quality panel and its figures."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +11,7 @@ from fiftyone.core.collections import SampleCollection
 from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.progress import Progress, track
+from pearl_ops.report.data import describe_staleness
 from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
 from pearl_ops.tagging import diagnostics
 from pearl_ops.tagging.comparison import label_positions
@@ -20,11 +20,14 @@ from pearl_ops.tagging.scores import class_means
 from pearl_ops.tagging.seen import UNRECORDED
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.vision.encoder import Encoded
-from pearl_ops.workflows import runs
+from pearl_ops.workflows import runs, staleness
 from pearl_ops.workflows.evaluation import count_excluded, gather_labelled
+from pearl_ops.workflows.fields import attribute_path
 from pearl_ops.workflows.held_out import stored_exposures
-from pearl_ops.workflows.labels import StoredTags, TruthFields, stored_ontology
+from pearl_ops.workflows.labels import StoredTags, TruthFields, stored_tagger, truth_fields
+from pearl_ops.workflows.origin import describe_origin, describe_stored
 from pearl_ops.workflows.subjects import Subjects
+from pearl_ops.workflows.transactions import finish_interrupted
 
 STEP = "diagnosis"
 MAX_POINTS = 1500
@@ -46,6 +49,7 @@ def diagnose_tags(
     the people who trained or calibrated the tagger.
     """
     tagged = StoredTags.of(samples, field, prefix)
+    made_from = _made_from(tagged, truth)  # first, so that an edit made meanwhile is noticed
     labelled = gather_labelled(tagged, truth, assume_held_out)
     excluded = count_excluded(labelled)
     names = [name for name, dimension in tagged.dimensions.items() if not dimension.multi_label]
@@ -90,11 +94,28 @@ def diagnose_tags(
         dimensions=dimensions,
         correlations=diagnostics.correlations({name: labelled[name].predicted for name in names}).to_numpy().tolist(),
         scores=scores.to_dict() if scores else None,
+        about=describe_origin(subjects, prefix=prefix),
     )
-    dataset, key = subjects.scope.dataset, runs.run_key("diagnosis", prefix + (subjects.field or "images"))
+    dataset = subjects.scope.dataset
+    key = runs.run_key("diagnosis", prefix + (subjects.field or "images"))
+    if not subjects.scope.is_whole:
+        key += "_view"  # so that the whole dataset's stays
     cells = {name: _cell_members(tagged.subjects.table.index, labelled[name]) for name in names}
-    runs.save_run(dataset, key, STEP, [], {"field": subjects.field}, {"diagnosis": diagnosis.to_dict(), "cells": cells})
+    results = {"diagnosis": diagnosis.to_dict(), "cells": cells, "made_from": made_from}
+    runs.save_run(dataset, key, STEP, [], {"field": subjects.field}, results)
+    staleness.mark_current(dataset, key, subjects.field, made_from)
     return diagnosis
+
+
+def _made_from(tagged: StoredTags, truth: TruthFields) -> dict[str, dict]:
+    subjects = tagged.subjects
+    labels = [name for dimension in tagged.dimensions for name in truth_fields(subjects, dimension, truth)]
+    parts = {
+        "boxes": staleness.box_paths(subjects.field) if subjects.field else [],
+        "predicted tags": [attribute_path(subjects.field, tagged.prefix + name) for name in tagged.dimensions],
+        "labels": [attribute_path(subjects.field, name) for name in labels],
+    }
+    return staleness.digests(subjects.scope.dataset, parts)
 
 
 def _engines(
@@ -105,16 +126,7 @@ def _engines(
     for name in names:
         settings = tagged.settings[name]
         if id(settings) not in engines:
-            tagger = Tagger(
-                stored_ontology(settings),
-                settings["model"],
-                device,
-                scoring=settings["scoring"],
-                calibration=json.loads(settings["calibration"]),
-                precision=settings.get("asked_precision", "auto"),  # what it came to may not suit this machine
-            )
-            if tagger.checkpoint and tagger.revision != settings["revision"]:
-                raise PearlOpsError(f"The checkpoint {tagger.name} has changed since it made these tags; tag again.")
+            tagger = stored_tagger(settings, device)
             engines[id(settings)] = tagger, subjects.embed(tagger, False)
         yield name, *engines[id(settings)]
 
@@ -132,6 +144,7 @@ def _cell_members(ids: pd.Index, item: Labelled) -> dict[str, list[str]]:
 def load_diagnosis(samples: SampleCollection) -> tuple[Diagnosis, dict[str, dict[str, list[str]]]] | None:
     """The newest diagnosis, and the crops in each dimension's confusion cells."""
     dataset = samples._root_dataset
+    finish_interrupted(dataset)
     keys = list(runs.list_runs(dataset, STEP))
     content = runs.load_results(dataset, keys[-1]) if keys else None
     if not content:
@@ -140,7 +153,14 @@ def load_diagnosis(samples: SampleCollection) -> tuple[Diagnosis, dict[str, dict
     if content["diagnosis"]["format_version"] == 1:
         exposures = stored_exposures(dataset, diagnosis.field, diagnosis.prefix)
         diagnosis = _without_scores(diagnosis, {name for name, own in exposures.items() if own})
-    return diagnosis, content["cells"]
+    if "made_from" in content:
+        changed = staleness.changed_parts(dataset, keys[-1], diagnosis.field, content)
+    else:
+        order = list(runs.list_runs(dataset))
+        is_tagged_since = runs.list_runs(dataset, "tags").keys() & order[order.index(keys[-1]) :]
+        changed = ["predicted tags"] if is_tagged_since else []
+    about = diagnosis.about or describe_stored(dataset, keys[-1])
+    return replace(diagnosis, about=about, staleness=describe_staleness("evaluation", changed)), content["cells"]
 
 
 def _without_scores(diagnosis: Diagnosis, learned: set[str]) -> Diagnosis:

@@ -23,6 +23,7 @@ from pearl_ops.workflows.columns import read_columns
 from pearl_ops.workflows.outcomes import Question, find_outcomes
 from pearl_ops.workflows.population import cuts_for
 from pearl_ops.workflows.reports import load_report, report_people, report_view
+from pearl_ops.workflows.scope import Scope
 
 EXPLORATORY = (
     "Exploratory: these rates are not corrected for size, occlusion or the number of slices looked at, "
@@ -52,9 +53,12 @@ class Exploration:
     overall: Cell
     cells: list[Cell]
     """One for each value, or each pair of values, of ``by``."""
+    ids: list[str] | None = None
+    """The people, where a view has left out some of the report's."""
 
     def view(self, cell: Cell | None = None) -> fo.DatasetView:
-        return report_view(self.dataset, self.report, (cell or self.overall).terms, "all")
+        view = report_view(self.dataset, self.report, (cell or self.overall).terms, "all")
+        return view if self.ids is None else view.select(self.ids)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -69,7 +73,7 @@ class Exploration:
 
     def __str__(self) -> str:
         table = self.table.to_string(index=False, float_format="{:.3f}".format, na_rep="") * bool(self.by)
-        return "\n".join(filter(None, [self.report.staleness, self.headline, table, EXPLORATORY]))
+        return "\n".join(filter(None, [self.report.staleness, self.headline, table, EXPLORATORY, self.report.about]))
 
 
 def explore(
@@ -81,7 +85,7 @@ def explore(
     confidence: float | None = None,
     key: str | None = None,
 ) -> Exploration:
-    """The miss rate along one dimension or two, or of a slice that you type, among a stored report's people.
+    """The miss rate along one dimension or two, or of a slice that you type, among a report's people in ``samples``.
 
     Args:
         where: such as ``"age = child and height < 50"``.
@@ -89,7 +93,7 @@ def explore(
         key: the report. By default the newest.
     """
     dataset, report = samples._root_dataset, load_report(samples, key)
-    subjects, errors = report_people(dataset, report)
+    subjects, errors = report_people(samples, report)
     thresholds = {name: value for name, value in {"iou": iou, "confidence": confidence}.items() if value is not None}
     if not thresholds.items() <= report.settings.items():
         if report.words != ERROR_WORDS["missed"]:
@@ -114,4 +118,7 @@ def explore(
     binned = [bins_of(name, table[name], cuts_for(table).get(name)) for name in by]
     axes = [[(label, own, rows_meeting(table, own)) for label, own in bins.items()] for bins in binned]
     cells = [cell(*bins) for bins in product(*axes)] if by else []
-    return Exploration(dataset, report, describe(terms, columns.tagged, report.words.noun), by, cell(), cells)
+    description = describe(terms, columns.tagged, report.words.noun)
+    if len(errors) == report.people or Scope.of(samples).is_whole:
+        return Exploration(dataset, report, description, by, cell(), cells)
+    return Exploration(dataset, report, f"{description} in this view", by, cell(), cells, list(table.index))

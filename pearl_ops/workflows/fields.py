@@ -1,6 +1,7 @@
 """The fields that pearl-ops makes. Each carries a mark, which unlike a run survives cloning a view or exporting."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
@@ -9,24 +10,51 @@ from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import check_version
-from pearl_ops.workflows.locking import locked
 
 FORMAT_VERSION = 1
 MARK = "pearl_ops"
 
 
-def declare(dataset: fo.Dataset, path: str, kind: Any, description: str, mark: dict[str, str], **settings: Any) -> None:
-    """Make ``path`` ours, which the caller has checked that it may. The sidebar lists only declared fields."""
-    with locked(dataset):
-        info, existing = {MARK: {"format_version": FORMAT_VERSION, **mark}}, dataset.get_field(path)
-        if existing is not None:
-            if type(existing) is kind and getattr(existing, "document_type", None) is settings.get("embedded_doc_type"):
-                if (existing.info, existing.description) != (info, description):
-                    existing.info, existing.description = info, description
-                    existing.save()
-                return
-            dataset.delete_sample_field(path)
-        dataset.add_sample_field(path, kind, description=description, info=info, **settings)
+@dataclass(frozen=True)
+class Declaration:
+    """A field of ours. The sidebar lists only declared fields."""
+
+    path: str
+    kind: str
+    """The name of its class in FiftyOne."""
+    description: str
+    mark: dict[str, str]
+    inner: str | None = None
+    """The name of a list's items or an embedded document's label."""
+
+
+def declare(dataset: fo.Dataset, wanted: Declaration) -> None:
+    """Make the field ours, which the caller has checked that it may. One of another type loses its values."""
+    kind = getattr(fo, wanted.kind)
+    inner = getattr(fo, wanted.inner) if wanted.inner else None
+    label = inner if kind is fo.EmbeddedDocumentField else None
+    info = {MARK: {"format_version": FORMAT_VERSION, **wanted.mark}}
+    if (existing := dataset.get_field(wanted.path)) is not None:
+        if type(existing) is kind and getattr(existing, "document_type", None) is label:
+            if (existing.info, existing.description) != (info, wanted.description):
+                existing.info = info
+                existing.description = wanted.description
+                existing.save()
+            return
+        dataset.delete_sample_field(wanted.path)
+    subfield = inner if kind is fo.ListField else None
+    dataset.add_sample_field(wanted.path, kind, label, subfield, description=wanted.description, info=info)
+
+
+def check_writable(dataset: fo.Dataset, paths: Iterable[str]) -> None:
+    for path in paths:
+        parts = path.split(".")
+        for holder in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
+            if getattr(dataset.get_field(holder), "read_only", False):
+                raise PearlOpsError(
+                    f"Field {holder!r} of {dataset.name!r} is read-only, but this step must write {path!r}; "
+                    "make it writable, or work on a clone of the dataset."
+                )
 
 
 def own_fields(dataset: fo.Dataset, step: str | None = None) -> dict[str, dict[str, Any]]:
@@ -38,9 +66,10 @@ def own_fields(dataset: fo.Dataset, step: str | None = None) -> dict[str, dict[s
     return {path: mark for path, mark in marks.items() if step in (None, mark["step"])}
 
 
-def check_free(frames: SampleCollection, step: str, paths: Iterable[str], remedy: str) -> None:
-    """Refuse to write over a field, declared or not, that this step did not make."""
+def check_free(frames: SampleCollection, step: str, paths: Collection[str], remedy: str) -> None:
+    """Refuse to write over a field, declared or not, that this step did not make or that is read-only."""
     dataset = frames._root_dataset
+    check_writable(dataset, paths)
     foreign = sorted(set(paths) - own_fields(dataset, step).keys())
     nested = [path for path in foreign if "." in path]
     in_use = {path for path, count in zip(nested, frames.count(nested) if nested else [], strict=True) if count}
@@ -59,24 +88,21 @@ def value_path(name: str, field: Any) -> str:
     return name + inner.get(getattr(field, "document_type", None), "")
 
 
-def declare_values(
-    dataset: fo.Dataset,
-    field: str | None,
-    name: str,
-    is_list: bool,
-    description: str,
-    mark: dict[str, str],
-    kind: Any = fo.StringField,
-) -> None:
+def values_field(
+    field: str | None, name: str, is_list: bool, description: str, mark: dict[str, str], kind: str = "StringField"
+) -> Declaration:
     """A dimension's values: an attribute of boxes or, where the image is the person, a label field."""
     path = attribute_path(field, name)
     if field is None:
-        label = fo.Classifications if is_list else fo.Classification
-        declare(dataset, path, fo.EmbeddedDocumentField, description, mark, embedded_doc_type=label)
-    elif is_list:
-        declare(dataset, path, fo.ListField, description, mark, subfield=kind)
-    else:
-        declare(dataset, path, kind, description, mark)
+        label = "Classifications" if is_list else "Classification"
+        return Declaration(path, "EmbeddedDocumentField", description, mark, label)
+    if is_list:
+        return Declaration(path, "ListField", description, mark, kind)
+    return Declaration(path, kind, description, mark)
+
+
+def holds_lists(field: Any) -> bool:
+    return isinstance(field, fo.ListField) or getattr(field, "document_type", None) is fo.Classifications
 
 
 def as_label(value: Any, confidence: Any = None) -> fo.Label | None:

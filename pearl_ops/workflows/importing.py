@@ -1,15 +1,20 @@
 """Import a folder or an annotation file as a FiftyOne dataset."""
 
 import hashlib
+import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
 import fiftyone as fo
+from fiftyone.core.odm import get_db_conn
 from fiftyone.core.utils import to_slug
+from pymongo import UpdateOne
 
 from pearl_ops.arguments import absolute, as_names
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.defaults import GT_FIELD
+from pearl_ops.errors import PearlOpsError, PearlOpsWarning
 from pearl_ops.progress import Progress, track
 from pearl_ops.readers.class_lists import YAML_SUFFIXES
 from pearl_ops.readers.dataset import Reading, read_dataset
@@ -17,9 +22,12 @@ from pearl_ops.readers.lines import whole_number
 from pearl_ops.readers.records import ReadLog
 from pearl_ops.readers.source import Source
 from pearl_ops.workflows import runs
+from pearl_ops.workflows.boxes import read_attributes
 from pearl_ops.workflows.samples import SampleBuilder
 
 RUN_KEY = "pearl_ops_import"
+MOST_EDITED = 0.5
+"""With more of its boxes edited or gone than this, a dataset no longer holds what was imported."""
 ClassNames = Mapping[int, str] | Sequence[str] | None
 MaskValues = int | Iterable[int] | str | None
 
@@ -42,7 +50,7 @@ def import_dataset(
 ) -> fo.Dataset:
     """Import a folder or one annotation file as a persistent dataset, with boxes in ``ground_truth``.
 
-    Importing the same labels again returns the same dataset. A failed import leaves nothing behind.
+    Importing the same labels again returns the same dataset, with your edits. A failed import leaves nothing behind.
 
     Args:
         format: one of ``docs/formats.md``; by default the layout is recognised.
@@ -67,9 +75,13 @@ def import_dataset(
     )
     reading = read_dataset(source, format, mapping=absolute(mapping) if mapping else None, max_samples=max_samples)
     digest = _digest(reading)
-    name, is_imported = _choose_name(name, source.path, digest, overwrite)
+    name, is_imported = _choose_name(name, reading, digest, overwrite)
     summary = reading.summary()
-    dataset = fo.load_dataset(name) if is_imported else _create(name, reading, digest, summary, progress)
+    if is_imported:
+        dataset = fo.load_dataset(name)
+    else:
+        replaced = fo.load_dataset(name) if overwrite and fo.dataset_exists(name) else None
+        dataset = _give_name(_create(reading, digest, summary, progress), name, replaced)
     print("\n".join([*summary, f"Dataset {name!r} {'already holds them' if is_imported else 'is ready'}."]))
     return dataset
 
@@ -95,8 +107,7 @@ def _mask_values(name: str, given: MaskValues) -> list[int] | None:
 
 def import_settings(dataset: fo.Dataset) -> dict:
     """The source, format, class names and summary of an imported dataset; empty for any other."""
-    config = runs.list_runs(dataset, "import").get(RUN_KEY)
-    return config.settings if config else {}
+    return next((run.settings for run in runs.list_runs(dataset, "import").values()), {})
 
 
 def _digest(reading: Reading) -> str:
@@ -107,8 +118,9 @@ def _digest(reading: Reading) -> str:
     return digest.hexdigest()
 
 
-def _choose_name(name: str | None, path: Path, digest: str, overwrite: bool) -> tuple[str, bool]:
+def _choose_name(name: str | None, reading: Reading, digest: str, overwrite: bool) -> tuple[str, bool]:
     """The name, and whether that dataset already holds these labels. Without a given name, a free one is found."""
+    path = reading.source.path
     if path.suffix.lower() in YAML_SUFFIXES and path.stem in ("data", "dataset"):
         path = path.parent
     stem = (path.stem if path.is_file() else path.name)[:80]
@@ -122,7 +134,8 @@ def _choose_name(name: str | None, path: Path, digest: str, overwrite: bool) -> 
         taken = existing.get(to_slug(candidate))
         if taken is None or (overwrite and name):
             return taken or candidate, False
-        if import_settings(fo.load_dataset(taken, reload=True)).get("digest") == digest:
+        dataset = fo.load_dataset(taken, reload=True)
+        if import_settings(dataset).get("digest") == digest and (overwrite or _still_holds(dataset, reading)):
             return taken, not overwrite
     raise PearlOpsError(
         f"A dataset named {name!r} exists and holds other data; choose another name, "
@@ -130,7 +143,25 @@ def _choose_name(name: str | None, path: Path, digest: str, overwrite: bool) -> 
     )
 
 
-def _create(name: str, reading: Reading, digest: str, summary: list[str], progress: Progress) -> fo.Dataset:
+def _still_holds(dataset: fo.Dataset, reading: Reading) -> bool:
+    wanted = Counter((box.label, *box.xywh) for frame in reading.frames for box in frame.boxes or [])
+    if not wanted:
+        return len(dataset) >= (1 - MOST_EDITED) * len(reading.frames)
+    boxes = read_attributes(dataset, GT_FIELD, ["label", "bounding_box"])
+    held = Counter((label, *(xywh or [])) for _, _, label, xywh in boxes.itertuples())
+    edited = (wanted - held).total()
+    if edited > MOST_EDITED * wanted.total():
+        return False
+    if edited:
+        message = (
+            f"{edited:,} of these boxes were edited or deleted in {dataset.name!r}, and stay so. "
+            "For the boxes as the files have them, import under another name (name=, --name)."
+        )
+        warnings.warn(message, PearlOpsWarning, stacklevel=4)
+    return True
+
+
+def _create(reading: Reading, digest: str, summary: list[str], progress: Progress) -> fo.Dataset:
     # Until it is whole, the dataset is unnamed and not persistent, so FiftyOne removes it even after a kill.
     dataset = fo.Dataset()
     try:
@@ -148,11 +179,27 @@ def _create(name: str, reading: Reading, digest: str, summary: list[str], progre
             "summary": summary,
         }
         runs.save_run(dataset, RUN_KEY, "import", [], settings)
-        if fo.dataset_exists(name):
-            fo.delete_dataset(name)
-        dataset._doc.persistent = True  # saved with the name, in one write
-        dataset.name = name
     except BaseException:
         dataset.delete()
         raise
     return dataset
+
+
+def _give_name(dataset: fo.Dataset, name: str, replaced: fo.Dataset | None) -> fo.Dataset:
+    """In one command, so that the name always leads to a whole dataset."""
+    datasets = get_db_conn().datasets
+    holder = datasets.find_one({"slug": to_slug(name)}, {"_id": True})
+    if holder and (replaced is None or holder["_id"] != replaced._doc.id):
+        dataset.delete()
+        raise PearlOpsError(f"Another dataset took the name {name!r} meanwhile; import again under another name.")
+
+    def rename(which: fo.Dataset, new_name: str, is_persistent: bool) -> UpdateOne:
+        values = {"name": new_name, "slug": to_slug(new_name), "persistent": is_persistent}
+        return UpdateOne({"_id": which._doc.id}, {"$set": values})
+
+    retiring = [rename(replaced, f"replaced-{replaced._doc.id}", False)] if replaced is not None else []
+    datasets.bulk_write([*retiring, rename(dataset, name, True)])
+    if replaced is not None:
+        replaced.delete()
+    fo.Dataset._instances.pop(dataset.name, None)  # FiftyOne knows it by its earlier name
+    return fo.load_dataset(name)

@@ -14,9 +14,11 @@ from pearl_ops.ontology.loading import load_ontology
 from pearl_ops.ontology.model import Dimension, Ontology
 from pearl_ops.tagging.comparison import label_positions
 from pearl_ops.tagging.metrics import Labelled
+from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.workflows import runs
+from pearl_ops.workflows.people_field import people_field
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.subjects import Subjects, default_field
+from pearl_ops.workflows.subjects import Subjects
 
 TruthFields = Mapping[str, str] | None
 """For each dimension, a field or box attribute of the user's own that holds its labels."""
@@ -33,7 +35,9 @@ def truth_fields(subjects: Subjects, dimension: str, truth: TruthFields) -> list
 
 def read_labels(subjects: Subjects, dimension: str, truth: TruthFields) -> list:
     columns = [subjects.values(name) for name in truth_fields(subjects, dimension, truth)]
-    return [next((value for value in row if value is not None), None) for row in zip(*columns, strict=True)]
+    labels = [next((value for value in row if value is not None), None) for row in zip(*columns, strict=True)]
+    # Reviews are stored as lists once their dimension has been multi-label.
+    return [label[0] if isinstance(label, list) and len(label) == 1 else label for label in labels]
 
 
 def as_labelled(dimension: Dimension, labels: list, tags: list) -> dict[str, Labelled]:
@@ -75,18 +79,27 @@ class StoredTags:
         taggings = [
             run.settings for run in runs.list_runs(scope.dataset, "tags").values() if run.settings["prefix"] == prefix
         ]
-        field = default_field(scope, field)
-        if field is None and len({settings["field"] for settings in taggings}) == 1:
-            field = taggings[0]["field"]
+        tagged_fields = {settings["field"] for settings in taggings}
+        if field is not None or scope.samples._is_patches:
+            field = people_field(scope, field)
+        elif len(tagged_fields) == 1:
+            (field,) = tagged_fields
+        elif None not in tagged_fields:
+            field = people_field(scope, None)
         taggings = [settings for settings in taggings if settings["field"] == field]
         if not taggings:
             where = f"field {field!r}" if field else "the images"
             raise PearlOpsError(f"There are no {prefix}* tags on {where} of {scope.dataset.name!r}; run tag first.")
         dimensions, settings_of = {}, {}
         for settings in taggings:  # the newest tagging of a dimension is the one in its field
-            for name, dimension in stored_ontology(settings).dimensions.items():
+            for name, dimension in tagged_dimensions(settings).items():
                 dimensions[name], settings_of[name] = dimension, settings
         return cls(Subjects.of(scope, field, taggings[-1]["person_labels"]), prefix, dimensions, settings_of)
+
+    @staticmethod
+    def exist(scope: Scope, field: str | None, prefix: str) -> bool:
+        taggings = runs.list_runs(scope.dataset, "tags").values()
+        return any((run.settings["field"], run.settings["prefix"]) == (field, prefix) for run in taggings)
 
     def tags(self, dimension: str) -> pd.Series:
         return self.subjects.values(self.prefix + dimension)
@@ -94,6 +107,27 @@ class StoredTags:
 
 def stored_ontology(settings: dict) -> Ontology:
     return load_ontology(json.loads(settings["ontology"]))
+
+
+def stored_tagger(settings: dict, device: str | None) -> Tagger:
+    """With the model, checkpoint, scoring rule and calibration that made a tagging."""
+    tagger = Tagger(
+        stored_ontology(settings),
+        settings["model"],
+        device,
+        scoring=settings["scoring"],
+        calibration=json.loads(settings["calibration"]),
+        precision=settings.get("asked_precision", "auto"),  # what it came to may not suit this machine
+    )
+    if tagger.checkpoint and tagger.revision != settings["revision"]:
+        raise PearlOpsError(f"The checkpoint {tagger.name} has changed since it made these tags; tag again.")
+    return tagger
+
+
+def tagged_dimensions(settings: dict) -> dict[str, Dimension]:
+    """Those of a tagging whose tags no later one has wholly replaced."""
+    dimensions = stored_ontology(settings).dimensions
+    return {name: dimensions[name] for name in settings.get("dimensions", dimensions)}
 
 
 def no_labels(subjects: Subjects, dimensions: Mapping[str, object]) -> PearlOpsError:
@@ -109,7 +143,7 @@ def labelled_people(
 ) -> tuple[Subjects, dict[str, np.ndarray]]:
     """Those with a label in some single-choice dimension, and each such dimension's labels as positions."""
     scope, dimensions = Scope.of(samples), ontology.dimensions
-    subjects = Subjects.of(scope, default_field(scope, field))
+    subjects = Subjects.of(scope, people_field(scope, field, ontology))
     labels = {
         name: label_positions(dimension.values, read_labels(subjects, name, truth))
         for name, dimension in dimensions.items()

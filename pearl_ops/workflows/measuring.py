@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-import fiftyone as fo
 import numpy as np
 import pandas as pd
 
@@ -15,11 +14,10 @@ from pearl_ops.vision.light import measure_light
 from pearl_ops.vision.properties import PIXEL_PROPERTIES
 from pearl_ops.workflows import runs
 from pearl_ops.workflows.boxes import XYWH, in_pixels, read_boxes
-from pearl_ops.workflows.fields import attribute_path, check_free, declare
-from pearl_ops.workflows.locking import locked
+from pearl_ops.workflows.fields import Declaration, attribute_path, check_free
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import write_attributes
 from pearl_ops.workflows.subjects import Subjects
+from pearl_ops.workflows.transactions import transaction
 
 STEP = "measurements"
 PROPERTIES = {
@@ -90,13 +88,13 @@ def check_measurements_free(scope: Scope, field: str | None) -> None:
 
 def store_measurements(subjects: Subjects, table: pd.DataFrame) -> None:
     """Only those that changed, since reading takes a fraction of the time of writing."""
-    dataset, field = subjects.scope.dataset, subjects.field
+    field = subjects.field
     paths = {name: attribute_path(field, MEASURED_PREFIX + name) for name in table}
-    with locked(dataset):
-        runs.save_run(dataset, _run_key(subjects), STEP, paths.values(), {"field": field})
+    with transaction(subjects.scope.dataset) as pending:
+        is_changed = ~np.isclose(_stored(subjects, table), table.to_numpy(float), rtol=0, equal_nan=True).all(axis=1)
+        changed = subjects.subset(is_changed)
+        columns = {MEASURED_PREFIX + name: table[name].to_numpy()[is_changed] for name in table}
         for name, path in paths.items():
-            declare(dataset, path, fo.FloatField, PROPERTIES[name], {"step": STEP})
-    stored, table = _stored(subjects, table), table.add_prefix(MEASURED_PREFIX)
-    is_changed = ~np.isclose(stored, table.to_numpy(float), rtol=0, equal_nan=True).all(axis=1)
-    changed, columns = subjects.subset(is_changed), {name: table[name].to_numpy()[is_changed] for name in table}
-    write_attributes(dataset, field, changed.sample_ids, list(changed.table.index), columns)
+            pending.declare(Declaration(path, "FloatField", PROPERTIES[name], {"step": STEP}))
+        pending.set_attributes(field, changed.sample_ids, list(changed.table.index), columns)
+        pending.save_run(_run_key(subjects), STEP, paths.values(), {"field": field})

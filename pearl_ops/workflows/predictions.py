@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,9 +24,7 @@ from pearl_ops.workflows.importing import ClassNames, by_id, import_settings
 from pearl_ops.workflows.prediction_sources import Changes, plan_changes, read_stored
 from pearl_ops.workflows.prediction_targets import first_frame_of, read_known_images, true_classes
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import write_samples
-
-STEP = prediction_field.STEP
+from pearl_ops.workflows.transactions import Transaction, transaction
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,10 @@ def import_predictions(
 
     pairing = _pair(found, images, format, source, import_settings(scope.dataset), image_ids)
     covered, others = _divide(known, pairing)
-    changes = _store(scope, field, source, format, covered, others, partial=partial, overwrite=overwrite)
+    origin = {"source": str(source.path), "format": format}
+    with transaction(scope.dataset) as pending:
+        changes = _store(pending, field, origin, covered, others, partial=partial, overwrite=overwrite)
+    scope.refresh()
 
     if pairing.unmatched:
         source.log.notes.append(
@@ -149,20 +150,18 @@ def _relative(box: Box, image: KnownImage) -> Box:
 
 
 def _store(
-    scope: Scope,
+    pending: Transaction,
     field: str,
-    source: Source,
-    format: str,
+    origin: dict[str, str],
     covered: dict[str, list[Box]],
     others: list[str],
     *,
     partial: bool,
     overwrite: bool,
 ) -> Changes:
-    dataset = scope.dataset
-    origin = {"source": str(source.path), "format": format}
+    dataset = pending.dataset
     origins = prediction_field.origins_of(dataset, field)
-    stored = read_stored(scope.all_frames, field)
+    stored = read_stored(Scope.whole(dataset).frames, field)
     # Empty results that name no video may be those of one that is still to come. Otherwise they are of everything.
     is_a_video_to_come = any(sample_id not in stored or stored[sample_id].is_unmentioned for sample_id in others)
     if not covered and (overwrite or not is_a_video_to_come):
@@ -176,11 +175,9 @@ def _store(
         raise prediction_field.already_filled(dataset, field)
     if overwrite and stored.keys() <= {*covered, *others} and not changes.kept:
         origins = []
-    prediction_field.record_origin(
-        dataset, field, origins, origin, prediction_field.asked_of(dataset, field) - {*covered, *others}
-    )
-    write_samples(dataset, list(changes.new), {field: list(changes.new.values())})
-    scope.refresh()
+    asked = prediction_field.asked_of(dataset, field) - {*covered, *others}
+    prediction_field.record_origin(pending, field, origins, origin, asked)
+    prediction_field.replace_boxes(pending, field, changes.new)
     return changes
 
 
@@ -225,21 +222,3 @@ def _describe(images: Iterable[KnownImage]) -> str:
         else:
             parts[f"split {split}" if split else "no split or video"] += 1
     return f"{parts.total():,} images ({some(parts)})"
-
-
-def prepare_field(scope: Scope, field: str, origin: dict, sample_ids: Sequence[str], overwrite: bool) -> None:
-    """Declare the field that a detector is about to fill. Another origin's predictions are replaced only when asked."""
-    dataset = scope.dataset
-    prediction_field.check_field(dataset, field)
-    origins = prediction_field.origins_of(dataset, field)
-    if overwrite and dataset.has_field(field):
-        write_samples(dataset, sample_ids, {field: [None] * len(sample_ids)})
-        if not len(scope.all_frames.exists(field)):
-            origins = []
-    elif not prediction_field.is_ours(dataset, field) or (
-        origin not in origins and len(scope.all_frames.select(sample_ids).exists(field))
-    ):
-        raise prediction_field.already_filled(dataset, field)
-    prediction_field.record_origin(
-        dataset, field, origins, origin, prediction_field.asked_of(dataset, field) | set(sample_ids)
-    )

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,8 +32,7 @@ from pearl_ops.tagging.seen import (
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.workflows.labels import TruthFields, labelled_people
 from pearl_ops.workflows.people import crops_of
-from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.subjects import Subjects, default_field
+from pearl_ops.workflows.subjects import Subjects
 
 
 def calibrate(
@@ -174,35 +173,3 @@ def _noting(table: pd.DataFrame, excluded: Excluded) -> pd.DataFrame:
         table.attrs["note"] = note
         warnings.warn(note, PearlOpsWarning, stacklevel=3)
     return table
-
-
-def inspect_crop(
-    samples: SampleCollection,
-    crop_id: str,
-    field: str | None = None,
-    ontology: OntologyLike | None = None,
-    models: Sequence[str | Path] = (defaults.TAGGER,),
-    *,
-    captions: Collection[str] = (),
-    device: str | None = None,
-) -> dict[str, pd.DataFrame]:
-    """One crop's probabilities: a table for each dimension and one for ``captions``, with a column for each model.
-
-    Args:
-        crop_id: a box's id or, where ``field`` is ``None``, a sample's.
-    """
-    scope = Scope.of(samples)
-    subjects = Subjects.of(scope, default_field(scope, field))
-    if crop_id not in subjects.table.index:
-        raise PearlOpsError(f"No person in this view has the id {crop_id!r}; give a box's id with its field.")
-    subjects = subjects.subset(subjects.table.index == crop_id)
-    columns: dict[str, dict[str, pd.Series]] = {}
-    for model in as_names(models) or []:
-        tagger = Tagger(ontology, model, device)
-        vectors = subjects.embed(tagger, False).vectors
-        tables = tagger.score(vectors)
-        if captions:
-            tables["free-text captions"] = tagger.score_captions(vectors, list(dict.fromkeys(as_names(captions) or [])))
-        for name, table in tables.items():
-            columns.setdefault(name, {})[model] = table.iloc[0]
-    return {name: pd.DataFrame(by_model) for name, by_model in columns.items()}

@@ -9,7 +9,8 @@ from pearl_ops.readers.tables import read_table
 from pearl_ops.report.export import csv_text
 from pearl_ops.slices.review import ReviewResult
 from pearl_ops.vision.encoder import load_crops
-from pearl_ops.workflows.review import CANNOT_TELL, NONE_OF_THESE, Asked, Review, check_answer
+from pearl_ops.workflows.review import Review
+from pearl_ops.workflows.review_answers import CANNOT_TELL, NONE_OF_THESE, Asked, check_answer
 
 SEPARATOR = "|"
 
@@ -19,7 +20,7 @@ def export_page(review: Review, folder: Path, size: int) -> Path:
     if (answers := folder / "answers.csv").exists():
         raise PearlOpsError(f"{answers} exists and may hold your answers; choose another folder.")
     rows = [["file", *(asked.name for asked in review.asked)]]
-    for number, item in enumerate(review.page(size), 1):
+    for number, item in enumerate(review.page(size, reviewer=str(folder.resolve())), 1):
         name = f"{number:04d}_{item.id}"
         for position, crop in enumerate(load_crops(review.sources(item))):
             if isinstance(crop, str):
@@ -52,7 +53,7 @@ def import_answers(review: Review, path: Path) -> ReviewResult:
             raise PearlOpsError(f"{place}: {error}") from None
     if not answers:
         raise PearlOpsError(f"{path} has no answers; fill in its empty cells, with “{CANNOT_TELL}” where you cannot.")
-    return review.answer(answers)
+    return review.answer(answers, reviewer=str(path.resolve().parent))
 
 
 def _as_cell(answer: str | list[str]) -> str:

@@ -23,7 +23,8 @@ from pearl_ops.workflows.columns import Columns, read_columns
 from pearl_ops.workflows.fields import attribute_path, check_free
 from pearl_ops.workflows.population import cuts_for, with_sideways
 from pearl_ops.workflows.reports import REVIEW_STEP
-from pearl_ops.workflows.review import UNSURE, Asked, Item, Review, check_answer
+from pearl_ops.workflows.review import Item, Review
+from pearl_ops.workflows.review_answers import UNSURE, Asked, check_answer
 from pearl_ops.workflows.subjects import Subjects
 
 
@@ -37,6 +38,7 @@ def review(
     """Start or resume the review of a slice: take ``page()``, give ``answer(...)``, and read ``result()``.
 
     Args:
+        samples: the dataset, or a view, which then has a review of its own people.
         which: a slice of the report, its rank from 1, or one that you type. By default the first that has a tag.
         key: the report. By default the newest.
         budget: for a new review, a verdict is tried after each this many people.
@@ -46,7 +48,8 @@ def review(
         raise PearlOpsError(f"budget is {budget}, but it must be at least 1.")
     if report.out_of_date:
         raise PearlOpsError(report.staleness)
-    subjects, errors = reports.report_people(dataset, report)
+    subjects, errors = reports.report_people(samples, report)
+    is_part = len(errors) < report.people
     columns = read_columns(subjects, report.columns)
     if which is None:
         which = next((item for item in report.slices if is_reviewable(report, item)), 1)
@@ -61,7 +64,8 @@ def review(
     tagged = [term for term in terms if term.column in columns.dimensions]
     if not tagged or any(term.value is False for term in tagged):
         raise PearlOpsError("This slice asks for no person's tag, so there is nothing to review; choose one that does.")
-    run = reports.review_key(dataset, report.key, runs.load_results(dataset, report.key) or {}, terms)
+    part = list(subjects.table.index) if is_part else None
+    run = reports.review_key(dataset, report.key, runs.load_results(dataset, report.key) or {}, terms, part)
     begun = runs.load_results(dataset, run) if dataset.has_run(run) else None
     if begun and "lead" in begun:
         return Review.load(report, dataset, run)
@@ -108,6 +112,8 @@ def _assess(
     lead, expected = assess_lead(
         rows_meeting(table, terms), errors, design, clusters, count_rivals(columns, len(terms))
     )
+    if len(errors) < report.people:
+        return lead, expected  # the report's p is not these people's
     reported = [item.p_adjusted for item in report.slices if set(item.terms) == set(terms)]
     return replace(lead, p_adjusted=min([lead.p_adjusted, *reported])), expected
 
@@ -139,4 +145,6 @@ def _questions(subjects: Subjects, columns: Columns, terms: list[Condition]) -> 
 
 
 def _shown(asked: Asked, tag: Any) -> Any:
-    return check_answer(asked, UNSURE if tag is None else tag)
+    held = tag if isinstance(tag, list) else [tag]
+    is_known = set(held) <= {*asked.values, defaults.NOT_APPLICABLE}  # an earlier tagging may have had other values
+    return check_answer(asked, tag if is_known else UNSURE)

@@ -32,10 +32,11 @@ def review_sample(subjects: Subjects, dimensions: Collection[str], meets_exact: 
             continue
         if (is_covered := _drawn_from(sample, subjects, meets_exact)) is None:
             continue
-        size = len(sample.memberships(dataset))
-        weights = sampling_weights(sample.plan, size)
+        answered = sample.answered(dataset)
+        size = len(answered.ids)
+        weights = sampling_weights(answered.plan, size)
         if weights is not None and size >= min(LEAST_ANSWERS, sample.budget, len(sample.queue)):
-            drawn = pd.Series(weights, [item.id for item in sample.queue[:size]])
+            drawn = pd.Series(weights, answered.ids)
             found.append(Weighted(np.where(is_covered, drawn.reindex(subjects.table.index, fill_value=0), 1.0), size))
     return max(found, key=lambda item: item.size, default=None)
 
@@ -54,7 +55,7 @@ def _drawn_from(sample: Sample, subjects: Subjects, meets_exact: np.ndarray) -> 
     for key in reports.list_reports(subjects.scope.dataset):
         report = reports.load_report(subjects.scope.dataset, key)
         if report.people == population and report.settings["field"] == subjects.field:
-            is_counted = subjects.values(outcome_attribute(key)).notna().to_numpy()
+            is_counted = subjects.values(outcome_attribute(subjects.scope.dataset, key)).notna().to_numpy()
             if is_counted[people.isin(queued)].all() and people.isin(queued).any():
                 return is_counted
     return None

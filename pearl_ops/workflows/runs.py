@@ -1,13 +1,17 @@
 """FiftyOne custom runs that remember their settings and the fields that they made."""
 
+import datetime
 import json
 import re
 from collections.abc import Iterable
 from typing import Any
 
 import fiftyone as fo
+from bson import json_util
 from fiftyone.core.collections import SampleCollection
-from fiftyone.core.runs import Run, RunConfig
+from fiftyone.core.odm import get_db_conn
+from fiftyone.core.runs import Run, RunConfig, RunResults
+from gridfs import GridFS
 
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.files import check_version
@@ -50,20 +54,45 @@ def save_run(
 ) -> None:
     """Create or update a run. It keeps the fields that it owned before."""
     with locked(dataset):
-        if dataset.has_run(key) and key not in list_runs(dataset, step):
-            raise PearlOpsError(
-                f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run."
-            )
-        earlier = dataset.get_run_info(key).config.fields if dataset.has_run(key) else []
-        config = StepRunConfig(
-            method=METHOD_PREFIX + step,
-            format_version=FORMAT_VERSION,
-            fields=sorted({*earlier, *fields}),
-            settings=json.loads(json.dumps(settings)),
-        )
-        dataset.register_run(key, config, overwrite=True, cleanup=False)
-        if results is not None:
-            dataset.save_run_results(key, dataset.init_run_results(key, content=results), cache=False)
+        put_run(dataset, prepare_run(dataset, key, step, fields, settings, results))
+
+
+def prepare_run(
+    dataset: fo.Dataset, key: str, step: str, fields: Iterable[str], settings: dict, results: dict | None
+) -> dict[str, Any]:
+    """Store the results aside, and give what ``put_run`` takes."""
+    if dataset.has_run(key) and key not in list_runs(dataset, step):
+        raise PearlOpsError(f"Dataset {dataset.name!r} has a run {key!r} of another kind; rename it with rename_run.")
+    earlier = dataset.get_run_info(key).config.fields if dataset.has_run(key) else []
+    config = StepRunConfig(
+        method=METHOD_PREFIX + step,
+        format_version=FORMAT_VERSION,
+        fields=sorted({*earlier, *fields}),
+        settings=json.loads(json.dumps(settings)),
+    )
+    file_id = None
+    if results is not None:
+        text = json_util.dumps(RunResults(dataset, config, key, content=results).serialize())
+        file_id = GridFS(get_db_conn()).put(text.encode(), content_type="application/json")
+    return {"key": key, "config": config.serialize(), "results": file_id}
+
+
+def put_run(dataset: fo.Dataset, run: dict[str, Any]) -> None:
+    """One write switches from the old run to the new. FiftyOne's own way deletes the old one first."""
+    database = get_db_conn()
+    key = run["key"]
+    document = run | {"version": fo.__version__, "timestamp": datetime.datetime.now(datetime.UTC)}
+    if dataset.has_run(key):
+        query = {"_id": dataset._doc.runs[key].id}
+        replaced = database.runs.find_one(query).get("results")
+        database.runs.update_one(query, {"$set": document})
+        if replaced not in (None, run["results"]):
+            GridFS(database).delete(replaced)
+    else:
+        run_id = database.runs.insert_one(document | {"_dataset_id": dataset._doc.id}).inserted_id
+        database.datasets.update_one({"_id": dataset._doc.id}, {"$set": {f"runs.{key}": run_id}})
+    dataset._run_cache.pop(key, None)
+    dataset._reload(hard=True)
 
 
 def load_results(dataset: fo.Dataset, key: str) -> dict[str, Any] | None:

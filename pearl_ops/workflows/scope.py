@@ -6,6 +6,7 @@ import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.workflows.transactions import finish_interrupted
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Scope:
     def of(cls, samples: SampleCollection) -> "Scope":
         if not isinstance(samples, SampleCollection):
             raise PearlOpsError(f"{samples!r} is not a FiftyOne dataset or view; get one with import_dataset.")
+        finish_interrupted(samples._root_dataset)
         frames = samples._source_collection if samples._is_patches else samples
         if frames.media_type not in ("image", None) or frames._is_generated:
             raise PearlOpsError(
@@ -31,6 +33,10 @@ class Scope:
     @classmethod
     def whole(cls, dataset: fo.Dataset) -> "Scope":
         return cls(dataset, dataset, cls(dataset, dataset, dataset).all_frames)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.samples.view()._all_stages
 
     @property
     def all_frames(self) -> SampleCollection:

@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -15,21 +15,26 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.data import StoredColumn
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.workflows import runs
-from pearl_ops.workflows.fields import attribute_path, check_free, declare
-from pearl_ops.workflows.locking import locked
+from pearl_ops.workflows.fields import Declaration, attribute_path, check_free
 from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.storage import write_attributes
 from pearl_ops.workflows.subjects import Subjects
+from pearl_ops.workflows.transactions import transaction
 
 
-def outcome_attribute(key: str) -> str:
-    return f"{key}_outcome"
+def outcome_attribute(dataset: fo.Dataset, key: str) -> str:
+    """A renamed run keeps its attribute, as saved views select by it. So its earlier name may need another."""
+    taken = {other: run.fields for other, run in runs.list_runs(dataset).items()}
+    if own := taken.get(key):
+        return own[0].rpartition(".")[2]
+    names = {path.rpartition(".")[2] for paths in taken.values() for path in paths}
+    numbered = (f"{key}_outcome" if number == 1 else f"{key}_{number}_outcome" for number in count(1))
+    return next(name for name in numbered if name not in names)
 
 
 def check_key(subjects: Subjects, step: str, key: str) -> None:
     if not key.isidentifier() or key.startswith("_"):
         raise PearlOpsError(f"{key!r} cannot name a {step}; use letters, digits and underscores.")
-    path = attribute_path(subjects.field, outcome_attribute(key))
+    path = attribute_path(subjects.field, outcome_attribute(subjects.scope.dataset, key))
     check_free(subjects.scope.all_frames, step, [path], f"give the {step} another name (key=, --key)")
 
 
@@ -39,25 +44,25 @@ def store_outcomes(
     key: str | None,
     settings: dict[str, Any],
     outcomes: list[str],
-    results_for: Callable[[str], dict],
+    results: dict[str, Any],
 ) -> str:
     """Without a ``key``, it replaces only a run on the same people with the same settings. Returns the key."""
     dataset, ids = subjects.scope.dataset, list(subjects.table.index)
     identity = hashlib.sha256(repr((settings, sorted(ids))).encode()).hexdigest()
-    with locked(dataset):
+    with transaction(dataset) as pending:
         if key is None:
             base = runs.run_key(step, settings["pred_field"] if settings["error"] == "missed" else settings["error"])
             numbered = (base if number == 1 else f"{base}_{number}" for number in count(1))
             same = (name for name, run in runs.list_runs(dataset, step).items() if run.settings["identity"] == identity)
             key = next(same, None) or next(name for name in numbered if not dataset.has_run(name))
         check_key(subjects, step, key)
-        path, settings = attribute_path(subjects.field, outcome_attribute(key)), settings | {"identity": identity}
-        runs.save_run(dataset, key, step, [path], settings | {"is_complete": False})
-        if dataset.has_field(path):
-            dataset.delete_sample_field(path)  # its outcomes may be of other people
-        declare(dataset, path, fo.StringField, f"The outcome in the {step} {key}", {"step": step})
-        write_attributes(dataset, subjects.field, subjects.sample_ids, ids, {outcome_attribute(key): outcomes})
-        runs.save_run(dataset, key, step, [path], settings | {"is_complete": True}, results_for(key))
+        name = outcome_attribute(dataset, key)
+        path = attribute_path(subjects.field, name)
+        pending.declare(Declaration(path, "StringField", f"The outcome in the {step} {key}", {"step": step}))
+        pending.set_attributes(subjects.field, subjects.sample_ids, ids, {name: outcomes}, clear_others=True)
+        pending.save_run(
+            key, step, [path], settings | {"identity": identity, "is_complete": True}, results | {"key": key}
+        )
     subjects.scope.refresh()
     return key
 
@@ -70,7 +75,7 @@ def slice_view(
     terms: Sequence[Condition],
     outcomes: Sequence[str],
 ) -> fo.DatasetView:
-    outcome, predicates = F(outcome_attribute(key)), []
+    outcome, predicates = F(outcome_attribute(dataset, key)), []
     for term in terms:
         column = columns[term.column]
         predicate = column.level, _predicate(term, column)

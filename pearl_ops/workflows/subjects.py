@@ -90,8 +90,3 @@ class Subjects:
     def _videos(self) -> pd.Series:
         names = self.sample_values(video_field(self.scope.frames) or "video")
         return names.map(lambda value: "" if value is None else f"video {value}").astype(object)
-
-
-def default_field(scope: Scope, field: str | None) -> str | None:
-    """In a patches view, the patches are the people."""
-    return field or getattr(scope.samples, "patches_field", None)

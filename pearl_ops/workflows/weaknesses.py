@@ -19,7 +19,8 @@ from pearl_ops.workflows.breakdown import break_down, too_few_videos
 from pearl_ops.workflows.clustering import cluster
 from pearl_ops.workflows.columns import Columns
 from pearl_ops.workflows.coverage import count_coverage
-from pearl_ops.workflows.fields import attribute_path
+from pearl_ops.workflows.examples import draw_examples
+from pearl_ops.workflows.origin import describe_origin
 from pearl_ops.workflows.outcomes import Outcomes, Question, find_outcomes
 from pearl_ops.workflows.population import IS_SIDEWAYS, Population
 from pearl_ops.workflows.scope import Scope
@@ -67,6 +68,7 @@ def find_weaknesses(
     outcomes = find_outcomes(scope, question)
     subjects, words = outcomes.subjects, outcomes.words
     made_from |= staleness.digests(scope.dataset, {"tags": staleness.tag_paths(scope.dataset, subjects.field)})
+    image_files = staleness.image_digests(subjects)
     if key is not None:
         check_key(subjects, reports.STEP, key)
     measuring.check_measurements_free(scope, subjects.field)
@@ -108,22 +110,14 @@ def find_weaknesses(
         coverage=count_coverage(subjects, replace(columns, table=columns.table[list(stored)]), min_size),
         tag_quality=quality,
         breakdown=break_down(columns.table, outcomes.errors, clustering.videos, slices),
+        about=describe_origin(subjects, [pred_field] if error in ERROR_WORDS else []),
     )
-    own = [
-        attribute_path(subjects.field if column.level == "box" else None, column.path)
-        for column in columns.stored.values()
-        if not (column.is_tag or column.path.startswith(defaults.MEASURED_PREFIX))
-    ]
-    made_from |= staleness.digests(scope.dataset, {"attributes": sorted(set(own))})
+    made_from |= staleness.digests(scope.dataset, {"attributes": staleness.attribute_paths(subjects.field, columns)})
     people.store_measurements()
-    key = store_outcomes(
-        subjects,
-        reports.STEP,
-        key,
-        settings,
-        [words.bad if is_error else words.good for is_error in outcomes.errors.tolist()],
-        lambda key: replace(report, key=key).to_dict() | staleness.record(scope.dataset, subjects.field, made_from),
-    )
+    each_outcome = [words.bad if is_error else words.good for is_error in outcomes.errors.tolist()]
+    results = report.to_dict() | {"made_from": made_from, "image_files": image_files}
+    key = store_outcomes(subjects, reports.STEP, key, settings, each_outcome, results)
+    staleness.mark_current(scope.dataset, key, subjects.field, made_from)
     return reports.load_report(scope.dataset, key)
 
 
@@ -137,7 +131,7 @@ def _report_slices(found: Findings, columns: Columns, outcomes: Outcomes) -> lis
                 description=describe(terms, columns.tagged, outcomes.words.noun),
                 is_covariate=position < len(found.covariate_slices),
                 words=outcomes.words,
-                examples=assurance.examples(outcomes.subjects, rows_meeting(columns.table, terms) & outcomes.errors),
+                examples=draw_examples(outcomes.subjects, rows_meeting(columns.table, terms) & outcomes.errors),
             )
         )
     return slices

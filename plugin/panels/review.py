@@ -11,7 +11,8 @@ from pearl_ops.report.assurance import describe_review
 from pearl_ops.report.page import data_uri
 from pearl_ops.slices.review import ReviewResult
 from pearl_ops.vision.encoder import load_crops
-from pearl_ops.workflows.review import CANNOT_TELL, NONE_OF_THESE, UNSURE, Item, Review
+from pearl_ops.workflows.review import Item, Review
+from pearl_ops.workflows.review_answers import CANNOT_TELL, NONE_OF_THESE, UNSURE
 from pearl_ops.workflows.review_queue import is_reviewable
 
 from ..operators.base import reopen_panel

@@ -10,8 +10,8 @@ from transformers import AutoModel
 
 import pearl_ops as po
 from pearl_ops.defaults import TAGGER
-from pearl_ops.workflows.fields import declare_values
-from pearl_ops.workflows.storage import write_boxes
+from pearl_ops.workflows.fields import declare, values_field
+from pearl_ops.workflows.transactions import transaction
 from tests.benchmarks import market, peers, tower
 from tests.benchmarks.scale import BOXES_A_FRAME, large_dataset
 from tests.benchmarks.tower import seconds
@@ -46,9 +46,14 @@ def storing(boxes=100_000, tags=10):
     dataset, names = large_dataset(boxes), [f"tag_{number}" for number in range(tags)]
     values = np.random.default_rng(0).choice(["a", "b", "c"], boxes).tolist()
     for name in [*names, "stock"]:
-        declare_values(dataset, FIELD, name, False, "", {"step": "tags"})
+        declare(dataset, values_field(FIELD, name, False, "", {"step": "tags"}))
     samples, ids = np.repeat(dataset.values("id"), BOXES_A_FRAME).tolist(), dataset.values(f"{FIELD}.detections.id")
-    ours = seconds(lambda: write_boxes(dataset, FIELD, samples, np.ravel(ids).tolist(), dict.fromkeys(names, values)))
+
+    def store():
+        with transaction(dataset) as pending:
+            pending.set_attributes(FIELD, samples, np.ravel(ids).tolist(), dict.fromkeys(names, values))
+
+    ours = seconds(store)
     nested = np.reshape(values, (-1, BOXES_A_FRAME)).tolist()
     baseline = tags * seconds(lambda: dataset.set_values(f"{FIELD}.detections.stock", nested))  # a pass for each tag
     print(f"storing: {baseline / ours:.1f}× ({ours:.1f} s, {baseline:.0f} s)", flush=True)

@@ -3,8 +3,8 @@
 import pytest
 
 import pearl_ops as po
+from pearl_ops.workflows.detection_targets import Filling
 from pearl_ops.workflows.pairs import Pairs
-from pearl_ops.workflows.predictions import prepare_field
 from pearl_ops.workflows.scope import Scope
 from tests.helpers import coco, make_dataset, write
 
@@ -90,7 +90,8 @@ def test_importing_again_changes_only_what_the_files_changed(dataset, tmp_path):
 
 
 def test_images_that_a_detector_was_given_but_did_not_finish_are_missed(dataset):
-    prepare_field(Scope.of(dataset), "predictions", {"model": "stopped"}, dataset.values("id")[:4], overwrite=False)
+    given = dataset.values("id")[:4]
+    Filling(Scope.of(dataset), "predictions", {"model": "stopped"}, given).finish(unread=given)
     with pytest.warns(po.PearlOpsWarning, match="did not finish 4 images"):
         assert len(counted(dataset).frames) == 4
 
