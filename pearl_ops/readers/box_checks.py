@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pearl_ops.errors import PearlOpsError
-from pearl_ops.readers.known_images import KnownImage, evenly_spaced, overlaps_with_truth
+from pearl_ops.matching.boxes import closest
+from pearl_ops.readers.known_images import KnownImage, beside_truth, evenly_spaced
 from pearl_ops.readers.records import Box, corners_to_xywh
 
 LEAST_OVERLAP = 0.5
@@ -47,4 +48,6 @@ def _may_be_corners(box: Box) -> bool:
 
 def _count_hits(boxes: Sequence[Box], image: KnownImage) -> int:
     """How many true boxes one of these lies on."""
-    return int((overlaps_with_truth(boxes, image).max(axis=0, initial=0) >= LEAST_OVERLAP).sum())
+    found, truth = beside_truth(boxes, image)
+    _, overlaps = closest(truth, found)
+    return int((overlaps >= LEAST_OVERLAP).sum())

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.matching.boxes import closest
 from pearl_ops.matching.roles import Role, role_of
-from pearl_ops.readers.known_images import KnownImage, evenly_spaced, overlaps_with_truth
+from pearl_ops.readers.known_images import KnownImage, beside_truth, evenly_spaced
 from pearl_ops.readers.records import Box
 from pearl_ops.readers.source import Source
 
@@ -53,7 +54,7 @@ def name_classes(
 
 
 def _is_one_past_a_list(class_id: int, names: Names) -> bool:
-    return sorted(names) == list(range(class_id))
+    return len(names) == class_id and sorted(names) == list(range(class_id))
 
 
 def _infer_names(ids: set[int], format: str, truth: TrueClasses, tally: Counter, source: Source) -> Names:
@@ -131,9 +132,10 @@ def _tally(boxes: Mapping[int, list[Box]], images: Sequence[KnownImage]) -> Coun
         image = images[position]
         numbered = [box for box in boxes[position] if box.label.isdecimal()]
         confident = [box for box in numbered if box.confidence is None or box.confidence >= LEAST_CONFIDENCE]
-        for box, overlaps in zip(confident, overlaps_with_truth(confident, image), strict=True):
-            if overlaps.max() >= LEAST_OVERLAP:
-                tally[int(box.label), role_of(image.true_labels[overlaps.argmax()])] += 1
+        nearest, overlaps = closest(*beside_truth(confident, image))
+        for box, true_box, overlap in zip(confident, nearest, overlaps, strict=True):
+            if overlap >= LEAST_OVERLAP:
+                tally[int(box.label), role_of(image.true_labels[true_box])] += 1
     return tally
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from pearl_ops.matching.boxes import areas, intersections
+from pearl_ops.matching.boxes import closest
 from pearl_ops.readers.records import Box, ImageKey
 
 MAX_COMPARED_IMAGES = 500
@@ -32,15 +32,12 @@ class KnownImage(NamedTuple):
     """Whether it is in the view that the user imports into."""
 
 
-def overlaps_with_truth(boxes: Sequence[Box], image: KnownImage) -> np.ndarray:
-    """IoU, with a row for each box and a column for each true box. Pixels on an image of unknown size give 0."""
-    if not (boxes and image.true_boxes and (image.size_wh or boxes[0].is_relative)):
-        return np.zeros((len(boxes), len(image.true_boxes)))
-    found = np.array([box.relative_xywh(image.size_wh or (1, 1)) for box in boxes])
-    truth = np.array(image.true_boxes, float)
-    shared = intersections(found, truth)
-    united = areas(found)[:, None] + areas(truth) - shared
-    return shared / united.clip(min=1e-30)
+def beside_truth(boxes: Sequence[Box], image: KnownImage) -> tuple[np.ndarray, np.ndarray]:
+    """The boxes and the true boxes, both relative. Pixels on an image of unknown size give boxes without an area."""
+    truth = np.array(image.true_boxes, float).reshape(-1, 4)
+    if not (boxes and (image.size_wh or boxes[0].is_relative)):
+        return np.zeros((len(boxes), 4)), truth
+    return np.array([box.relative_xywh(image.size_wh or (1, 1)) for box in boxes]), truth
 
 
 def evenly_spaced(items: list, count: int = MAX_COMPARED_IMAGES) -> list:
@@ -68,4 +65,5 @@ def fits_clearly_better(
 
 def _fit(boxes: Sequence[Box], image: KnownImage) -> float:
     """The sum of each box's best overlap."""
-    return float(overlaps_with_truth(boxes, image).max(axis=1, initial=0).sum())
+    _, overlaps = closest(*beside_truth(boxes, image))
+    return float(overlaps.sum())
