@@ -97,7 +97,7 @@ class Checkpoint:
             loaded = cls(ontology, content["model"], content["revision"], heads, content["record"], folder, seen)
             if loaded.tower:
                 loaded.tower.stat()
-        except (KeyError, TypeError, OSError, SafetensorError, json.JSONDecodeError) as error:
+        except (KeyError, TypeError, OSError, SafetensorError, json.JSONDecodeError, RecursionError) as error:
             raise PearlOpsError(
                 f"The checkpoint {folder} is incomplete or damaged ({one_line(error)}); copy its whole folder again."
             ) from error
