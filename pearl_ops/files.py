@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from pearl_ops.errors import PearlOpsError
+from pearl_ops.nesting import BoundedLoader, check_json_depth
 
 MAX_FILE_BYTES = 2_000_000_000
 # A null byte, or UTF-8's byte order mark at the start of a file that is not UTF-8 throughout.
@@ -42,39 +43,44 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path) -> Any:
+    text = read_text(path)
+    check_json_depth(text, path)
     try:
-        return json.loads(read_text(path))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         place = f"{path}, line {error.lineno}, column {error.colno}"
         raise PearlOpsError(f"{place}: not valid JSON ({error.msg}); repair or export the file again.") from None
+    except ValueError:  # Python refuses to read a whole number of thousands of digits
+        raise PearlOpsError(f"{path} holds a number that is too long to read; correct it.") from None
 
 
-class _TextLoader(yaml.BaseLoader):
+class _TextLoader(BoundedLoader):
     """Keeps every scalar as text, so that ``yes`` and ``no`` are values, and refuses a repeated key."""
 
     def construct_mapping(self, node: Any, deep: bool = False) -> dict:
-        seen = []
+        seen = set()
         for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(problem="a key must be text", problem_mark=key.start_mark)
             if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} appears twice", problem_mark=key.start_mark)
-            seen.append(key.value)
+            seen.add(key.value)
         mapping = super().construct_mapping(node, deep)
         for key, value in node.value:
             if isinstance(value, yaml.ScalarNode) and value.style is None and value.value in ("null", "~"):
                 mapping[key.value] = ""
         merged = mapping.pop("<<", [])
-        for base in merged if isinstance(merged, list) else [merged]:
-            if not isinstance(base, dict):
-                raise yaml.MarkedYAMLError(problem="'<<' must refer to a mapping", problem_mark=node.start_mark)
-            mapping = base | mapping
-        return mapping
+        bases = merged if isinstance(merged, list) else [merged]
+        if not all(isinstance(base, dict) for base in bases):
+            raise yaml.MarkedYAMLError(problem="'<<' must refer to a mapping", problem_mark=node.start_mark)
+        return {key: value for part in [*reversed(bases), mapping] for key, value in part.items()}
 
 
 def read_yaml(path: Path) -> Any:
     # Text pasted from a web page or a word processor has no-break spaces, which YAML does not take for blanks.
     text = unicodedata.normalize("NFC", read_text(path)).replace("\xa0", " ")
     try:
-        return yaml.load(text, Loader=_TextLoader)
+        return _TextLoader(text, path).get_single_data()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
@@ -99,6 +105,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def check_version(found: object, supported: int, what: object) -> None:
+    if isinstance(found, dict | list):
+        raise PearlOpsError(f"{what} has a list or a mapping for its format version; write one number, such as 1.")
     if str(found) not in [str(version) for version in range(1, supported + 1)]:
         raise PearlOpsError(
             f"{what} has format version {found}, but this release reads up to {supported}; upgrade pearl-ops."

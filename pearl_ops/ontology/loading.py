@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.files import check_version, read_yaml, snake_case
+from pearl_ops.nesting import check_content
 from pearl_ops.ontology.model import FORMAT_VERSION, Dimension, Ontology, Requirements
 from pearl_ops.regions import BODY_REGIONS
 
@@ -18,6 +20,7 @@ OntologyLike = Ontology | Mapping[str, Any] | str | Path
 LIMITS = {"min_height": math.inf, "min_brightness": 1, "min_visibility": 1}
 DIMENSION_KEYS = ("values", "prompts", "region", "multi_label", "absent", "requires", *LIMITS)
 MAX_PROMPTS = 10_000
+MAX_PROMPTS_IN_ALL = 100_000
 
 
 def load_ontology(ontology: OntologyLike) -> Ontology:
@@ -25,6 +28,7 @@ def load_ontology(ontology: OntologyLike) -> Ontology:
     if isinstance(ontology, Ontology):
         return ontology
     if isinstance(ontology, Mapping):
+        check_content(ontology, "The ontology")
         return _ontology(ontology, "The ontology", "custom")
     path = PRESETS.get(str(ontology).lower(), Path(ontology).expanduser())
     if not path.is_file():
@@ -37,17 +41,25 @@ def _ontology(content: Any, place: str, name: str) -> Ontology:
     check_version(content.get("version", FORMAT_VERSION), FORMAT_VERSION, place)
     subject = _choice(content.get("subject", "person"), f"{place}, subject", ["person", "frame"])
     dimensions: dict[str, Dimension] = {}
-    for preset in _texts(content.get("extends", []), f"{place}, extends"):
-        dimensions |= load_ontology(_choice(preset, f"{place}, extends", list(PRESETS))).dimensions
+    extends = _texts(content.get("extends", []), f"{place}, extends")
+    extends = [_choice(preset, f"{place}, extends", list(PRESETS)) for preset in extends]
+    presets = {preset: load_ontology(preset) for preset in set(extends)}
+    for preset in extends:
+        dimensions |= presets[preset].dimensions
     own = content.get("dimensions", {})
     if not isinstance(own, Mapping) or not (own or dimensions):
         raise PearlOpsError(f"{place} has no dimensions; under 'dimensions', give each name and its values.")
     names = [snake_case(written) for written in own]
+    counts = Counter(names)
+    prompts = 0
     for key, (written, settings) in zip(names, own.items(), strict=True):
         at = f"{place}, dimension {written!r}"
-        if not key or names.count(key) > 1 or key.endswith("_confidence"):
+        if not key or counts[key] > 1 or key.endswith("_confidence"):
             raise PearlOpsError(f"{at}: the name is empty, repeated or ends in 'confidence'; choose another.")
         dimensions[key] = _dimension(key, settings, at, subject)
+        prompts += sum(map(len, dimensions[key].prompts.values()))
+        if prompts > MAX_PROMPTS_IN_ALL:
+            raise PearlOpsError(f"{place} has more than the limit of {MAX_PROMPTS_IN_ALL:,} prompts; remove some.")
     return Ontology(snake_case(content.get("name", name)) or "custom", _in_order(dimensions, place), subject)
 
 
@@ -107,7 +119,7 @@ def _values(given: Any, place: str, least: int) -> dict[str, Any]:
     folded = [name.casefold() for name in names]
     if len(names) < least:
         raise PearlOpsError(f"{place} has {len(names)} values; give at least {least}.")
-    if repeated := [name for name in folded if folded.count(name) > 1]:
+    if repeated := [name for name, count in Counter(folded).items() if count > 1]:
         raise PearlOpsError(f"{place}: the value {repeated[0]!r} appears twice; remove one.")
     if reserved := {NOT_OBSERVABLE, NOT_APPLICABLE} & set(folded):
         raise PearlOpsError(f"{place}: {reserved.pop()!r} is given by the tagger itself; remove it from the values.")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -94,7 +95,7 @@ def read_table(path: Path, key_columns: Iterable[str] = FILE_COLUMNS) -> Table:
         raise PearlOpsError(f"{path} has {len(found)} sheets that list images; save the one to import on its own.")
     line, table = max(found, key=lambda candidate: len(candidate[1].columns))
     _drop_row_numbers(table)
-    if repeated := [name for name in table.columns if name and table.columns.count(name) > 1]:
+    if repeated := [name for name, count in Counter(table.columns).items() if name and count > 1]:
         raise PearlOpsError(f"{path}, line {line}: two columns are named {repeated[0]!r}; rename one.")
     return table
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from pearl_ops.errors import PearlOpsError, some
 from pearl_ops.files import check_version, read_yaml, snake_case
+from pearl_ops.nesting import check_content
 from pearl_ops.slices.parsing import SliceLike, parse_number
 
 FORMAT_VERSION = 1
@@ -55,6 +56,7 @@ Requirement = MissLimit | FalsePositiveLimit | NoRegression
 def load_requirements(given: RequirementsLike) -> list[Requirement]:
     origin = given if isinstance(given, str | Path) else "The requirements"
     content = read_yaml(Path(given).expanduser()) if isinstance(given, str | Path) else given
+    check_content(content, str(origin))
     if isinstance(content, Mapping):
         content = _known_keys(content, ("version", "requirements"), str(origin))
         check_version(content.get("version", 1), FORMAT_VERSION, origin)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -10,6 +11,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.files import read_text
+from pearl_ops.nesting import MAX_LEVELS, too_deep
 from pearl_ops.readers.lines import is_number, number
 from pearl_ops.readers.records import Box, Frame, Scalar, around_turned, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
@@ -28,7 +30,7 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
         with source.log.record(path):
             text = read_text(path)
             root = parse_xml(text, path)
-            lines = [text.count("\n", 0, match.start()) + 1 for match in re.finditer(r"(?i)<object[\s>/]", text)]
+            lines = _lines_of_objects(text)
             boxes = []
             for position, element in enumerate(root.findall("object")):
                 place = f"line {lines[position]}" if position < len(lines) else f"object {position + 1}"
@@ -39,6 +41,11 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
             image = source.find_image(path.stem, path) or _by_filename(source, root, path)
             split = splits.get(path.stem) or source.split_of(path)
             yield Frame(image, str(path), boxes, (width, height) if width and height else None, split)
+
+
+def _lines_of_objects(text: str) -> list[int]:
+    before_each = re.split(r"(?i)<object(?=[\s>/])", text)[:-1]
+    return [breaks + 1 for breaks in accumulate(part.count("\n") for part in before_each)]
 
 
 def _by_filename(source: Source, root: Element, path: Path) -> Path:
@@ -55,11 +62,21 @@ def parse_xml(text: str, path: Path) -> Element:
         raise PearlOpsError(f"{path} declares XML entities, which are never expanded; remove its DOCTYPE.") from None
     except ElementTree.ParseError as error:
         raise PearlOpsError(f"{path}, line {error.position[0]}: not valid XML ({error}); repair it.") from None
+    _check_depth(root, path)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2].lower()
     if root.tag != "annotation":
         raise PearlOpsError(f"{path} is not a VOC annotation; move it out of the folder.")
     return root
+
+
+def _check_depth(root: Element, path: Path) -> None:
+    level = [root]
+    for _ in range(MAX_LEVELS):
+        level = [child for element in level for child in element]
+        if not level:
+            return
+    raise too_deep(path)
 
 
 def parse_object(element: Element) -> Box:
