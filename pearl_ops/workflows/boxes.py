@@ -1,5 +1,6 @@
 """Read a field of boxes into a table."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -16,6 +17,9 @@ from pearl_ops.vision.encoder import CropSource
 from pearl_ops.workflows.scope import Scope
 
 XYWH = ["x", "y", "w", "h"]
+# Keys joined by dots. The database reads a key that starts with $ as an expression, and fails on the other forms.
+KEY = r"[^$.\0][^.\0]*"
+ATTRIBUTE_PATH = re.compile(rf"{KEY}(\.{KEY}){{0,20}}")
 
 
 def read_frames(frames: SampleCollection) -> pd.DataFrame:
@@ -48,7 +52,12 @@ def read_attributes(frames: SampleCollection, field: str, names: Iterable[str]) 
 def box_projection(field: str, names: Iterable[str]) -> dict[str, dict]:
     """For the database: a list ``c0``, ``c1``… for each attribute, with null where a box lacks it."""
     boxes = f"${field}.detections"
-    return {f"c{at}": {"$map": {"input": boxes, "in": f"$$this.{name}"}} for at, name in enumerate(names)}
+    return {f"c{at}": {"$map": {"input": boxes, "in": _value_of(name)}} for at, name in enumerate(names)}
+
+
+def _value_of(name: str) -> str | None:
+    """Every name of a box attribute enters a query here. One that is no path is an attribute that no box has."""
+    return f"$$this.{name}" if ATTRIBUTE_PATH.fullmatch(name) else None
 
 
 def read_boxes(frames: SampleCollection, field: str, person_labels: Collection[str] | None = None) -> pd.DataFrame:
