@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 from pearl_ops.slices.conditions import Condition
 
-# What follows "people", below and from a threshold.
+# A number under each operator, before its noun and standing alone.
+BEFORE_NOUN = {"<": "under {}", "<=": "at most {}", ">": "over {}", ">=": "at least {}"}
+ALONE = {"<": "under {}", "<=": "{} or less", ">": "over {}", ">=": "{} or more"}
+# What follows "people", below and above a threshold.
 THRESHOLD_PHRASES = {
-    "height": ("under {:g} px tall", "at least {:g} px tall"),
-    "aspect_ratio": ("in boxes under {:g} times as wide as tall", "in boxes at least {:g} times as wide as tall"),
-    "position_x": ("in the left {:.0%} of the frame", "right of {:.0%} of the frame's width"),
-    "position_y": ("in the top {:.0%} of the frame", "below {:.0%} of the frame's height"),
-    "light": ("in dim light (under {:g} around them)", "in bright light ({:g} or more around them)"),
-    "brightness": ("in dark crops (brightness under {:g})", "in bright crops (brightness {:g} or more)"),
-    "contrast": ("with low contrast (under {:g})", "with high contrast ({:g} or more)"),
-    "blur": ("in sharp crops (blur under {:g})", "in blurred crops (blur {:g} or more)"),
-    "crowding": ("under {:.0%} covered by other people", "at least {:.0%} covered by other people"),
-    "visibility": ("under {:.0%} visible", "at least {:.0%} visible"),
+    "height": ("{bound} px tall", "{bound} px tall"),
+    "aspect_ratio": ("in boxes {bound} times as wide as tall", "in boxes {bound} times as wide as tall"),
+    "position_x": ("in the left {number} of the frame", "right of {number} of the frame's width"),
+    "position_y": ("in the top {number} of the frame", "below {number} of the frame's height"),
+    "light": ("in dim light ({alone} around them)", "in bright light ({alone} around them)"),
+    "brightness": ("in dark crops (brightness {alone})", "in bright crops (brightness {alone})"),
+    "contrast": ("with low contrast ({alone})", "with high contrast ({alone})"),
+    "blur": ("in sharp crops (blur {alone})", "in blurred crops (blur {alone})"),
+    "crowding": ("{bound} covered by other people", "{bound} covered by other people"),
+    "visibility": ("{bound} visible", "{bound} visible"),
 }
+PERCENTAGES = ("position_x", "position_y", "crowding", "visibility")
 SIDEWAYS = Condition("aspect_ratio", ">=", 1.0)
 
 
@@ -45,18 +49,27 @@ def describe(terms: Sequence[Condition], tagged: Collection[str] = (), noun: str
 
 
 def _phrase(term: Condition, is_tag: bool) -> str:
-    name, is_below = term.column.replace("_", " "), term.operator == "<"
+    name = term.column.replace("_", " ")
     if term == SIDEWAYS:
         return "in sideways boxes (at least as wide as tall)"
     if term.operator != "==":
-        if term.column in THRESHOLD_PHRASES:
-            return THRESHOLD_PHRASES[term.column][not is_below].format(term.value)
-        return f"with {name} under {term.value:g}" if is_below else f"with {name} {term.value:g} or more"
+        return _threshold_phrase(term, name)
     if term.value is True and is_tag and name.startswith(PERSON):
         return f"with a person tagged {name.removeprefix(PERSON)}"
     if isinstance(term.value, bool):
         return f"{'tagged' if is_tag else 'marked'} {name}" if term.value else f"not marked {name}"
     return f"tagged {name} “{term.value}”" if is_tag else f"with {name} “{term.value}”"
+
+
+def _threshold_phrase(term: Condition, name: str) -> str:
+    operator, value = term.written
+    number = f"{100 * value:.10g}%" if term.column in PERCENTAGES else f"{value:.10g}"
+    alone = ALONE[operator].format(number)
+    if term.column not in THRESHOLD_PHRASES:
+        return f"with {name} {alone}"
+    below, above = THRESHOLD_PHRASES[term.column]
+    phrase = below if operator in ("<", "<=") else above
+    return phrase.format(number=number, alone=alone, bound=BEFORE_NOUN[operator].format(number))
 
 
 def describe_interval(interval: Sequence[float], digits: int = 0) -> str:

@@ -1,5 +1,6 @@
 """The conditions that a table's columns offer: one of a few values, or one side of a threshold."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 from pearl_ops.errors import PearlOpsError
 
 MAX_VALUES = 64
+MAX_CUTS = 1000
 MAX_NUMERIC_CATEGORIES = 12
 QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 
@@ -22,9 +24,15 @@ class Condition:
     value: Any
 
     @property
+    def written(self) -> tuple[str, Any]:
+        """The operator and the value as a user would write them."""
+        return self.operator, self.value
+
+    @property
     def shown(self) -> Any:
         """The value itself, or text such as ``"< 50"``."""
-        return self.value if self.operator == "==" else f"{self.operator} {self.value:g}"
+        operator, value = self.written
+        return value if operator == "==" else f"{operator} {value:g}"
 
     def holds(self, values: pd.Series) -> np.ndarray:
         if self.value is False:  # what is not marked, as a list's members are marked only where they are present
@@ -35,6 +43,23 @@ class Condition:
             return values.isin([self.value]).to_numpy()
         numbers = values.to_numpy(float, na_value=np.nan)
         return np.isfinite(numbers) & ((numbers < self.value) == (self.operator == "<"))
+
+
+class JustAbove(Condition):
+    """``> 50`` or ``<= 50``, held as ``>=`` or ``<`` the next number up. Tables and views need only those two."""
+
+    @classmethod
+    def of(cls, column: str, operator: Literal[">", "<="], bound: float) -> "JustAbove":
+        return cls(column, ">=" if operator == ">" else "<", math.nextafter(bound, math.inf))
+
+    @property
+    def written(self) -> tuple[str, Any]:
+        bound = math.nextafter(self.value, -math.inf)
+        return (">" if self.operator == ">=" else "<="), bound
+
+    def __repr__(self) -> str:
+        """The keys of stored reviews hash this text."""
+        return repr(Condition(self.column, self.operator, self.value))
 
 
 def rows_meeting(table: pd.DataFrame, terms: Sequence[Condition]) -> np.ndarray:
@@ -90,6 +115,8 @@ def _thresholds(name: str, values: np.ndarray, cuts: Sequence[float] | None) -> 
     known = values[np.isfinite(values)]
     if cuts is None:
         cuts = _readable_quantiles(known)
+    if len(cuts) > MAX_CUTS:
+        raise PearlOpsError(f"Column {name!r} has {len(cuts):,} cuts, over the limit of {MAX_CUTS:,}; give fewer.")
     # Of several cuts that part the rows alike, one is enough.
     by_count = {int((known < cut).sum()): float(cut) for cut in sorted(cuts, reverse=True)}
     edges = sorted(cut for below, cut in by_count.items() if 0 < below < len(known))

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.slices.conditions import Condition
+from pearl_ops.slices.conditions import Condition, JustAbove
 
 SliceLike = str | Mapping[str, Any] | None
 """Text, or conditions such as ``{"age": "child", "height": "< 50"}``. Nothing at all is everyone."""
@@ -21,7 +21,7 @@ def parse_slice(given: SliceLike, table: pd.DataFrame, choices: Mapping[str, Seq
     if isinstance(given, Mapping):
         typed = []
         for name, value in given.items():
-            comparison = re.fullmatch(r"\s*(<=|>=|[<>≤≥])\s*([-+\d.,e%]+)\s*", str(value))
+            comparison = re.fullmatch(r"\s*(<=|>=|[<>≤≥])\s*([-+\d.,e%]+)\s*(?:px\s*)?", str(value))
             typed.append((name, *(comparison.groups() if comparison else ("=", str(value)))))
     else:
         typed = [_split(part) for part in _parts(given or "")]
@@ -100,8 +100,8 @@ def _comparison(name: str, operator: str, text: str) -> Condition:
     if operator in ("=", "==", ":"):
         return Condition(name, "==", number)
     if operator in (">", "<=", "≤"):
-        number = math.nextafter(number, math.inf)
-    return Condition(name, "<" if operator in ("<", "<=", "≤") else ">=", number)
+        return JustAbove.of(name, ">" if operator == ">" else "<=", number)
+    return Condition(name, "<" if operator == "<" else ">=", number)
 
 
 def parse_number(text: object, place: str) -> float:
