@@ -1,6 +1,8 @@
 """Which values, and pairs of values, are absent or too rare to judge."""
 
-from dataclasses import asdict, dataclass
+import base64
+import zlib
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +15,8 @@ from pearl_ops.slices.conditions import Condition
 
 IMPOSSIBLE = -1
 GAPS_SHOWN = 10
+MAX_PLAIN_VALUES = 100
+"""The counts of more values are stored packed, as they grow with the square."""
 
 
 @dataclass(frozen=True)
@@ -44,18 +48,28 @@ class Coverage:
     @cached_property
     def gaps(self) -> list[Combination]:
         """The rare values, then the rare pairs of values that are not rare themselves."""
-        counts, size = np.array(self.counts, int).reshape(len(self.values), len(self.values)), self.min_size
-        is_common = counts.diagonal() >= size
-        is_rare_pair = np.triu(np.outer(is_common, is_common) & (counts != IMPOSSIBLE) & (counts < size))
-        return [
-            Combination(
-                describe([self.values[at] for at in dict.fromkeys(cell)], self.tagged),
-                int(counts[cell]),
-                int(size - counts[cell]),
-            )
-            for rare in (np.diag(~is_common), is_rare_pair)
-            for cell in sorted(zip(*np.nonzero(rare), strict=True), key=lambda cell: counts[cell])
-        ]
+        return self.first_gaps(self.gap_count)
+
+    @property
+    def gap_count(self) -> int:
+        return len(self._rare_cells)
+
+    def first_gaps(self, count: int) -> list[Combination]:
+        """The start of ``gaps``. A wide table has a million, which take seconds to put into words."""
+        gaps = []
+        for row, column in self._rare_cells[:count].tolist():
+            terms = [self.values[at] for at in dict.fromkeys((row, column))]
+            people = self.counts[row][column]
+            gaps.append(Combination(describe(terms, self.tagged), people, self.min_size - people))
+        return gaps
+
+    @cached_property
+    def _rare_cells(self) -> np.ndarray:
+        counts = np.array(self.counts, int).reshape(len(self.values), len(self.values))
+        is_common = counts.diagonal() >= self.min_size
+        is_rare_pair = np.triu(np.outer(is_common, is_common) & (counts != IMPOSSIBLE) & (counts < self.min_size))
+        kinds = np.diag(~is_common), is_rare_pair
+        return np.concatenate([np.argwhere(is_rare)[np.argsort(counts[is_rare], kind="stable")] for is_rare in kinds])
 
     def table(self, rows: str, columns: str) -> pd.DataFrame:
         """The people with each pair of two dimensions' values. NaN where there can be none."""
@@ -71,21 +85,42 @@ class Coverage:
     def headline(self) -> str:
         if not self.values:
             return "The people have no tags or other categories to count."
-        return f"{len(self.gaps):,} values and pairs of values have fewer than {self.min_size} people."
+        return f"{self.gap_count:,} values and pairs of values have fewer than {self.min_size} people."
 
     def __str__(self) -> str:
         required = [f"Required: {item}" for item in self.required]
-        more = [f"  and {len(self.gaps) - GAPS_SHOWN:,} more"] * (len(self.gaps) > GAPS_SHOWN)
-        gaps = [f"  {gap}" for gap in self.gaps[:GAPS_SHOWN]]
-        return "\n".join(filter(None, [*required, self.headline, *gaps, *more, self.about]))
+        gaps = [f"  {gap}" for gap in self.first_gaps(GAPS_SHOWN)]
+        if self.gap_count > GAPS_SHOWN:
+            gaps.append(f"  and {self.gap_count - GAPS_SHOWN:,} more")
+        return "\n".join(filter(None, [*required, self.headline, *gaps, self.about]))
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        if len(self.values) <= MAX_PLAIN_VALUES:
+            return asdict(self)
+        return asdict(replace(self, counts=[])) | {"counts": _pack(self.counts)}
 
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> "Coverage":
         values = [Condition(**value) for value in content["values"]]
         required = [Combination(**item) for item in content["required"]]
-        return cls(
-            values, content["counts"], content["min_size"], content["tagged"], required, content.get("about", "")
-        )
+        counts = content["counts"]
+        if isinstance(counts, dict):
+            counts = _unpack(counts, len(values))
+        return cls(values, counts, content["min_size"], content["tagged"], required, content.get("about", ""))
+
+
+def _pack(counts: list[list[int]]) -> dict[str, str]:
+    """The upper triangle, row by row, in the smallest integers that hold it. The lower one mirrors it."""
+    triangle = np.array(counts)[np.triu_indices(len(counts))]
+    dtype = np.min_scalar_type(-1 - max(triangle.max(), 0))  # of a negative number, so that it has a sign
+    packed = zlib.compress(triangle.astype(dtype).tobytes())
+    return {"dtype": dtype.str, "upper_triangle": base64.b64encode(packed).decode()}
+
+
+def _unpack(stored: dict[str, str], size: int) -> list[list[int]]:
+    triangle = np.frombuffer(zlib.decompress(base64.b64decode(stored["upper_triangle"])), stored["dtype"])
+    rows, columns = np.triu_indices(size)
+    counts = np.empty((size, size), int)
+    counts[rows, columns] = triangle
+    counts[columns, rows] = triangle
+    return counts.tolist()

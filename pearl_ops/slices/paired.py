@@ -15,6 +15,7 @@ from pearl_ops.slices.inputs import as_errors, as_table, side_by_side, take, tak
 from pearl_ops.slices.intervals import mean_interval
 from pearl_ops.slices.search import find_slices
 from pearl_ops.slices.statistics import log_binomial_tail
+from pearl_ops.slices.work import check_work
 
 SUSPICIOUS_P = 0.05
 
@@ -90,6 +91,7 @@ def find_changes(
     table = side_by_side(attributes, covariates)
     columns = [encode_column(name, values, min_size, (cuts or {}).get(name)) for name, values in table.items()]
     columns = [column for column in columns if column.conditions]
+    check_work(columns, depth)  # the search for weak slices, below, announces it
     tested_in = clusters if clusters is groups else with_look_alikes(clusters, columns)
 
     def weak_slices(errors: np.ndarray) -> list[tuple[Condition, ...]]:

@@ -14,6 +14,7 @@ from pearl_ops.slices.inputs import as_errors, as_table, side_by_side, take, tak
 from pearl_ops.slices.intervals import rate_interval
 from pearl_ops.slices.results import Findings, Slice
 from pearl_ops.slices.weakness import WeaknessRound, fit_expected
+from pearl_ops.slices.work import announce_work, check_work
 
 
 def find_slices(
@@ -52,6 +53,8 @@ def find_slices(
         return [encode_column(name, values, min_size, (cuts or {}).get(name)) for name, values in frame.items()]
 
     columns = encode(table)
+    check_work(columns, depth)
+    announce_work(columns, depth)
     tested_in = clusters if clusters is groups else with_look_alikes(clusters, columns)
     search = _Search(whole, errors, clusters, tested_in, min_size, symptoms)
 
