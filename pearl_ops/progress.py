@@ -12,6 +12,8 @@ Progress = bool | Callable[[str, int, int], None]
 
 
 def track(items: Iterable[Item], step: str, total: int, progress: Progress) -> Iterator[Item]:
+    if total == 0:  # as when everything is cached
+        progress = False
     if not callable(progress):
         yield from tqdm(items, desc=step, total=total, disable=None if progress else True, leave=False)
         return
@@ -24,6 +26,8 @@ def track(items: Iterable[Item], step: str, total: int, progress: Progress) -> I
 @contextmanager
 def counting(step: str, total: int, progress: Progress) -> Iterator[Callable[[slice], Progress]]:
     """One count for a step that is done in parts. Gives the ``progress`` of a part."""
+    if total == 0:
+        progress = False
     with tqdm(desc=step, total=total, disable=None if progress is True else True, leave=False) as bar:
 
         def part_of(rows: slice) -> Progress:

@@ -17,6 +17,10 @@ def plotly(text: object) -> str:
     return html.escape(str(text), quote=False)
 
 
+def progress_label(step: str, done: int, total: int) -> str:
+    return f"{step}: {done:,} of {total:,}" if total else step
+
+
 def markdown_table(table: pd.DataFrame) -> str:
     rows = [list(table), *table.astype(object).fillna("").itertuples(index=False)]
     lines = ["| " + " | ".join(markdown(" ".join(str(cell).split())) for cell in row) + " |" for row in rows]

@@ -8,10 +8,12 @@ from pymongo.errors import PyMongoError
 
 from pearl_ops import __version__
 from pearl_ops.cli import assurance, demo, maintenance, quality, steps, training
+from pearl_ops.cli.wording import Commands
 from pearl_ops.errors import PearlOpsError, PearlOpsWarning, one_line
 
 
 @click.group(
+    cls=Commands,
     commands=[
         *(command for group in (steps, assurance, quality, training, maintenance) for command in group.COMMANDS),
         demo.demo,

@@ -1,6 +1,23 @@
-"""Open the App on a dataset's findings."""
+"""Open the App on a dataset's findings, and find where it was started."""
+
+from contextlib import suppress
+from pathlib import Path
 
 import fiftyone as fo
+import psutil
+from fiftyone.constants import SERVER_DIR
+
+
+def starting_folder() -> Path:
+    """The working folder. The App's server runs inside FiftyOne's installation, so there it is its launcher's."""
+    server_folder = Path(SERVER_DIR).resolve()
+    if Path.cwd() != server_folder:
+        return Path.cwd()
+    with suppress(psutil.Error):
+        for process in psutil.Process().parents():
+            if (folder := Path(process.cwd())) != server_folder:
+                return folder
+    return Path.home()
 
 
 def report_layout() -> fo.Space:

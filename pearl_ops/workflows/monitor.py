@@ -51,17 +51,26 @@ class Monitor:
         self._key, self._progress = out_dir, progress
         self._bar = tqdm(disable=None if progress is True and is_main_process() else True, leave=False)
         self._state: dict[str, Any] = {"format_version": FORMAT_VERSION, "started": time.time(), "field": field}
+        self._earlier: dict[str, Any] | None = None
 
     def __enter__(self) -> "Monitor":
+        self._earlier = self._states.get(self._key)
         self._cancelled.delete(self._key)
         self._state |= {"host": socket.gethostname(), "pid": os.getpid()}
-        self._update(status="running", step="Starting", done=0, total=1, history=[])
+        self._update(status="running", step="Starting", done=0, total=0, history=[])
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         self._bar.close()
-        if error:
-            is_cancelled = isinstance(error, CancelledError | KeyboardInterrupt)
+        if error is None:
+            return
+        is_cancelled = isinstance(error, CancelledError | KeyboardInterrupt)
+        is_refused = not is_cancelled and not self._state["history"]
+        # Only a run that finishes replaces a checkpoint, and a refused one leaves the folder as it was.
+        if self._earlier and (is_refused or self._earlier["status"] == "finished"):
+            self._state = self._earlier
+            self._update(message=f"A later training in this folder stopped. {error}".strip())
+        else:
             self._update(status="cancelled" if is_cancelled else "failed", message=str(error))
 
     def on_progress(self, step: str, done: int, total: int) -> None:

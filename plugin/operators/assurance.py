@@ -13,6 +13,7 @@ from pearl_ops.progress import Progress
 from pearl_ops.slices.parsing import as_text
 from pearl_ops.workflows.coverage import required_combinations
 
+from .. import targets
 from . import forms
 from .base import Step, reopen_panel
 
@@ -22,7 +23,7 @@ class CompareDetectors(Step):
     summary = "Find the slices that got worse, and better, since a baseline"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         if not (others := [field for field in forms.box_fields(ctx) if field not in forms.both_fields_of(ctx)]):
             raise PearlOpsError("A comparison needs two fields of predictions; import another, or run a detector.")
         forms.both_fields(ctx, inputs)
@@ -33,7 +34,7 @@ class CompareDetectors(Step):
 
     def run(self, ctx: Any, progress: Progress) -> object:
         arguments = forms.arguments_of(ctx, po.compare_detectors)
-        return po.compare_detectors(ctx.target_view(), **arguments, progress=progress).headline
+        return po.compare_detectors(targets.samples(ctx), **arguments, progress=progress).headline
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         yield from reopen_panel(ctx, "compare")
@@ -44,14 +45,14 @@ class Check(Step):
     summary = "Judge a detector by a file of requirements"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         forms.path(inputs, "requirements", "Requirements", "A YAML file of slices and their limits", required=True)
         forms.both_fields(ctx, inputs)
         forms.thresholds(inputs)
         forms.person_labels(inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        return po.check(ctx.target_view(), **forms.arguments_of(ctx, po.check), progress=progress)
+        return po.check(targets.samples(ctx), **forms.arguments_of(ctx, po.check), progress=progress)
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         return iter(())
@@ -63,7 +64,7 @@ class Coverage(Step):
     can_delegate = False
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         field = defaults.GT_FIELD if defaults.GT_FIELD in forms.box_fields(ctx) else None
         stated = " | ".join(map(as_text, required_combinations(ctx.dataset, field)))
         description = "With | between: age = child and timeofday = night | height < 50"
@@ -74,7 +75,7 @@ class Coverage(Step):
         required = ctx.params.get("required")
         if isinstance(required, str):
             required = [part.strip() for part in re.split(r"[|\n]", required) if part.strip()]
-        return po.coverage(ctx.target_view(), required=required, **forms.arguments(ctx, "field", "min_size"))
+        return po.coverage(targets.samples(ctx), required=required, **forms.arguments(ctx, "field", "min_size"))
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         yield from reopen_panel(ctx, "coverage_map")

@@ -1,8 +1,7 @@
 """Operators that measure a detector's misses."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from fiftyone.operators import types
 
@@ -10,10 +9,11 @@ import pearl_ops as po
 from pearl_ops import defaults
 from pearl_ops.arguments import as_names
 from pearl_ops.progress import Progress
-from pearl_ops.report.export import check_report_path
 from pearl_ops.report.wording import ERROR_WORDS
 from pearl_ops.workflows.miss_rate import summarise_miss_rates
 
+from .. import targets
+from ..opening import open_on_findings
 from . import forms
 from .base import Made, Step, reopen_panel
 
@@ -26,7 +26,7 @@ class FindWeaknesses(Step):
     summary = "Search for the kinds of people that a detector misses"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         errors = types.AutocompleteView(choices=[types.Choice(name, label=name) for name in ERROR_WORDS])
         inputs.str("error", default="missed", label="Error", description="Or type a column of your own", view=errors)
         if _error(ctx) in ERROR_WORDS:
@@ -44,7 +44,7 @@ class FindWeaknesses(Step):
     def run(self, ctx: Any, progress: Progress) -> object:
         hidden = {"error_below", "error_above"} - set(_thresholds(ctx))
         arguments = forms.arguments_of(ctx, po.find_weaknesses, *hidden)
-        return _conclude(ctx, po.find_weaknesses(ctx.target_view(), **arguments, progress=progress))
+        return _conclude(ctx, po.find_weaknesses(targets.samples(ctx), **arguments, progress=progress))
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         yield from reopen_panel(ctx, "weak_slices")
@@ -53,6 +53,11 @@ class FindWeaknesses(Step):
 class Audit(Step):
     step_name, title = "audit", "audit a detector"
     summary = "Run every step: import, detect, tag and find weak slices"
+    elsewhere: ClassVar = {
+        **dict.fromkeys(("format", "images", "class_id", "min_pixels"), "an input of “pearl-ops: import a dataset”"),
+        **dict.fromkeys(("image_ids", "first_frame"), "an input of “pearl-ops: import predictions”"),
+        "class_names": "an input of “pearl-ops: import a dataset” and of “import predictions”",
+    }
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
         has_boxes = ctx.dataset is not None and bool(forms.box_fields(ctx))
@@ -60,24 +65,29 @@ class Audit(Step):
         forms.path(inputs, "source", "Folder to import", description, required=not has_boxes)
         stored = []
         if has_boxes and not ctx.params.get("source"):
-            forms.target(ctx, inputs)
+            targets.add_input(ctx, inputs)
             truth = forms.gt_field(ctx, inputs)
             stored = [field for field in forms.box_fields(ctx) if field != truth]
         else:
             inputs.int("max_samples", label="At most this many images", min=1)
         choices = [*stored, RUN_DETECTOR, READ_FILE]
         forms.dropdown(inputs, "origin", "Predictions", choices, defaults.PRED_FIELD)
-        origin = ctx.params.get("origin") or choices[0]
+        origin = ctx.params.get("origin") or inputs.properties["origin"].default
         if origin == RUN_DETECTOR:
             inputs.str("detector", default=defaults.DETECTOR, label="Detector", description="A hub name or a folder")
         if origin == READ_FILE:
             forms.path(inputs, "predictions", "File or folder of predictions", "Such as COCO results", required=True)
+            forms.partial(inputs)
+        if origin == READ_FILE or ctx.params.get("source"):
+            forms.skip_bad(inputs)
         if origin not in stored:
             inputs.str("pred_field", default=defaults.PRED_FIELD, label="Store the predictions in")
         forms.tagger(inputs)
         forms.thresholds(inputs)
         forms.person_labels(inputs)
         _report_path(ctx, inputs)
+        if has_boxes and not ctx.params.get("source") and origin not in stored:
+            targets.require_whole_images(ctx)
 
     def run(self, ctx: Any, progress: Progress) -> object:
         source, origin = (ctx.params.get("source") or "").strip(), ctx.params.get("origin")
@@ -87,15 +97,14 @@ class Audit(Step):
         arguments = forms.arguments_of(ctx, po.audit, *hidden)
         if origin not in hidden_by:
             arguments["pred_field"] = origin
-        report = po.audit(source or ctx.target_view(), **arguments, progress=progress)
+        report = po.audit(source or targets.samples(ctx), **arguments, progress=progress)
         return Made(report.dataset, _conclude(ctx, report))
 
     def show(self, ctx: Any, result: Any) -> Iterator[Any]:
         if ctx.dataset is not None and result.target == ctx.dataset.name:
             yield from reopen_panel(ctx, "weak_slices")
         else:
-            yield ctx.ops.notify(f"{result} Open the Weak slices panel to see them.", "success")
-            yield ctx.ops.open_dataset(result.target)
+            yield from open_on_findings(ctx, result.target)
 
 
 class MissRate(Step):
@@ -104,14 +113,14 @@ class MissRate(Step):
     can_delegate = False
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         forms.both_fields(ctx, inputs)
         forms.path(inputs, "figure", "Draw the curves into", "Optional: a .png, .svg or .pdf file")
 
     def run(self, ctx: Any, progress: Progress) -> object:
         arguments = forms.arguments_of(ctx, po.miss_rate_curve, "subset") | forms.arguments(ctx, "figure")
         subsets = as_names(ctx.params.get("subset")) or ()
-        return summarise_miss_rates(ctx.target_view(), subsets=subsets, **arguments)
+        return summarise_miss_rates(targets.samples(ctx), subsets=subsets, **arguments)
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         return iter(())
@@ -129,7 +138,6 @@ def _thresholds(ctx: Any) -> list[str]:
 def _report_path(ctx: Any, inputs: types.Object) -> None:
     forms.path(inputs, "report", "Also save the report as", "Optional: a .json, .csv or .html file")
     if ctx.params.get("report"):
-        check_report_path(Path(ctx.params["report"]))
         forms.flag(inputs, "crops", "Put example crops in an HTML report", True)
 
 

@@ -16,13 +16,6 @@ EACH_IMAGE = "(each image is one person)"
 LISTS = {"person_labels", "class_names", "exclude", "adjust_for", "dimensions"}
 
 
-def target(ctx: Any, inputs: types.Object) -> None:
-    if ctx.dataset is None:
-        raise PearlOpsError("No dataset is open; run “pearl-ops: import a dataset” first.")
-    if ctx.has_custom_view or ctx.selected:
-        inputs.view_target(ctx)
-
-
 def dropdown(inputs: types.Object, name: str, label: str, choices: Iterable[str], default: str | None) -> None:
     choices = list(choices)
     view = types.DropdownView(choices=[types.Choice(choice, label=choice) for choice in choices])
@@ -78,6 +71,14 @@ def model(inputs: types.Object) -> None:
 def person_labels(inputs: types.Object) -> None:
     description = "With commas between. By default person, pedestrian and the like"
     inputs.str("person_labels", label="Labels that mean a person", description=description)
+
+
+def partial(inputs: types.Object) -> None:
+    flag(inputs, "partial", "The detector saw only the videos and splits that its results mention")
+
+
+def skip_bad(inputs: types.Object) -> None:
+    flag(inputs, "skip_bad", "Skip and list bad records")
 
 
 def path(inputs: types.Object, name: str, label: str, description: str, *, required: bool = False) -> None:

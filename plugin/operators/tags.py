@@ -13,9 +13,11 @@ from pearl_ops.ontology.model import Ontology
 from pearl_ops.progress import Progress
 from pearl_ops.regions import BODY_REGIONS
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
+from pearl_ops.workflows.fields import attribute_path
 from pearl_ops.workflows.held_out import stored_exposures
 from pearl_ops.workflows.runs import list_runs
 
+from .. import targets
 from . import forms
 from .base import Step, reopen_panel
 
@@ -25,7 +27,7 @@ class Tag(Step):
     summary = "Describe each person with a zero-shot image-text model"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         forms.people_field(ctx, inputs)
         forms.tagger(inputs)
         forms.dropdown(inputs, "scoring", "Scoring rule", defaults.SCORINGS, defaults.SCORING)
@@ -34,10 +36,11 @@ class Tag(Step):
         inputs.str("prefix", default=defaults.TAG_PREFIX, label="Start the tags' field names with")
         inputs.str("ray_address", label="Ray cluster", description="Optional: its address, to tag there")
         forms.flag(inputs, "abstain", "Say “not observable” for crops that are too small, dark or hidden", True)
+        forms.flag(inputs, "overwrite", "Replace fields of the same names that tagging did not make")
 
     def run(self, ctx: Any, progress: Progress) -> object:
         arguments = forms.arguments_of(ctx, po.tag, "field")
-        return po.tag(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
+        return po.tag(targets.samples(ctx), forms.people_of(ctx), **arguments, progress=progress)
 
 
 class AddDimension(Step):
@@ -45,7 +48,7 @@ class AddDimension(Step):
     summary = "Tag people along a dimension of your own"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         inputs.str("name", required=True, label="Name", description="Such as: posture")
         inputs.str("values", required=True, label="Values", description="With commas between: standing, sitting")
         description = "Optional, with semicolons between and {} for the value: a photo of a person {}"
@@ -54,12 +57,27 @@ class AddDimension(Step):
         forms.flag(inputs, "multi_label", "Several values can hold at once")
         forms.people_field(ctx, inputs)
         forms.model(inputs)
+        if self._taken_field(ctx):
+            forms.flag(inputs, "overwrite", "Replace the tags of that name")
+        self._check_name(ctx)
         if ctx.params.get("name") and ctx.params.get("values"):
             self._ontology(ctx)
 
     def run(self, ctx: Any, progress: Progress) -> object:
+        self._check_name(ctx)
         arguments = forms.arguments_of(ctx, po.tag, "field", "ontology")
-        return po.tag(ctx.target_view(), forms.people_of(ctx), self._ontology(ctx), **arguments, progress=progress)
+        return po.tag(targets.samples(ctx), forms.people_of(ctx), self._ontology(ctx), **arguments, progress=progress)
+
+    def _check_name(self, ctx: Any) -> None:
+        if (path := self._taken_field(ctx)) and not ctx.params.get("overwrite"):
+            raise PearlOpsError(f"{path} already holds tags; choose another name, or replace them (overwrite=True).")
+
+    @staticmethod
+    def _taken_field(ctx: Any) -> str | None:
+        if not (name := snake_case(ctx.params.get("name") or "")):
+            return None
+        path = attribute_path(forms.people_of(ctx), ctx.params.get("prefix", defaults.TAG_PREFIX) + name)
+        return path if ctx.dataset.has_field(path) else None
 
     @staticmethod
     def _ontology(ctx: Any) -> Ontology:
@@ -73,7 +91,7 @@ class EvaluateTags(Step):
     summary = "Score tags against labels, and fill the Tag quality panel"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         if not (taggings := list_runs(ctx.dataset, "tags")):
             raise PearlOpsError("Nobody is tagged yet; run “pearl-ops: tag people” first.")
         forms.people_field(ctx, inputs)
@@ -85,7 +103,7 @@ class EvaluateTags(Step):
             forms.flag(inputs, "assume_held_out", label)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        samples, field = ctx.target_view(), forms.people_of(ctx)
+        samples, field = targets.samples(ctx), forms.people_of(ctx)
         arguments = forms.arguments_of(ctx, po.diagnose_tags, "field")
         diagnosis = po.diagnose_tags(samples, field, **arguments, progress=progress)
         left_out = describe_excluded(diagnosis.excluded)
@@ -106,14 +124,14 @@ class Calibrate(Step):
     summary = "Make the confidences true to labelled crops"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
-        forms.target(ctx, inputs)
+        targets.add_input(ctx, inputs)
         forms.path(inputs, "out", "Save the calibration as", "A JSON file, to name when you tag", required=True)
         forms.people_field(ctx, inputs)
         forms.tagger(inputs)
 
     def run(self, ctx: Any, progress: Progress) -> object:
         arguments = forms.arguments_of(ctx, po.calibrate, "field")
-        calibration = po.calibrate(ctx.target_view(), forms.people_of(ctx), **arguments, progress=progress)
+        calibration = po.calibrate(targets.samples(ctx), forms.people_of(ctx), **arguments, progress=progress)
         calibration.save(ctx.params["out"])
         lines = []
         for name, item in calibration.dimensions.items():

@@ -11,6 +11,7 @@ from pearl_ops.report.comparison import ChangedSlice, Comparison
 from pearl_ops.workflows.comparing import STEP
 from pearl_ops.workflows.runs import list_complete
 
+from ..targets import show_view
 from ..text import markdown, plotly
 from . import widgets
 
@@ -47,7 +48,7 @@ class Compare(foo.Panel):
 
     def on_bar(self, ctx: Any) -> None:
         item = _slices(po.load_comparison(ctx.dataset, ctx.panel.state.comparison))[int(ctx.params["idx"])]
-        ctx.ops.set_view(view=item.view("newly missed" if item.difference > 0 else "newly found"))
+        show_view(ctx, item.view("newly missed" if item.difference > 0 else "newly found"))
 
     def render(self, ctx: Any) -> types.Property:
         panel, state = types.Object(), ctx.panel.state

@@ -12,6 +12,7 @@ from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.coverage import GAPS_SHOWN, Coverage
 from pearl_ops.workflows.coverage import combination_view
 
+from ..targets import show_view
 from ..text import markdown
 from . import widgets
 
@@ -48,7 +49,7 @@ class CoveragePanel(foo.Panel):
         state, values = ctx.panel.state, _counted(ctx).values
         sides = (state.rows, ctx.params["y"]), (state.columns, ctx.params["x"])
         terms = [[value for value in values if value.column == name][int(at)] for name, at in sides]
-        ctx.ops.set_view(view=combination_view(ctx.dataset, None, terms))
+        show_view(ctx, combination_view(ctx.dataset, None, terms))
 
     def render(self, ctx: Any) -> types.Property:
         panel = types.Object()

@@ -10,7 +10,9 @@ import pearl_ops as po
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.workflows.exploring import EXPLORATORY, Cell, Exploration
 
+from ..targets import show_view
 from ..text import markdown, plotly
+from ..wording import in_panel
 from . import widgets
 
 EMPTY = "#### No report yet\n\nFind weak slices first. Then you can look at its people along any dimension."
@@ -41,11 +43,11 @@ class Explore(foo.Panel):
     def on_cell(self, ctx: Any) -> None:
         found, columns = _explore(ctx), json.loads(ctx.panel.state.layout)[2]
         position = ctx.params["y"] * columns + ctx.params["x"] if columns else ctx.params["idx"]
-        ctx.ops.set_view(view=found.view(found.cells[int(position)]))
+        show_view(ctx, found.view(found.cells[int(position)]))
 
     def on_show(self, ctx: Any) -> None:
         if found := _draw(ctx):
-            ctx.ops.set_view(view=found.view())
+            show_view(ctx, found.view())
 
     def render(self, ctx: Any) -> types.Property:
         panel, state = types.Object(), ctx.panel.state
@@ -73,7 +75,7 @@ def _draw(ctx: Any) -> Exploration | None:
     try:
         found = _explore(ctx)
     except PearlOpsError as error:
-        state.headline = str(error)
+        state.headline = in_panel(str(error))
         return None
     state.headline = f"{found.report.staleness} {found.headline}".strip()
     if found.cells:

@@ -8,6 +8,7 @@ from fiftyone.operators import types
 import pearl_ops as po
 from pearl_ops.workflows.distribution import label_paths, label_view
 
+from ..targets import show_view
 from ..text import plotly
 from . import widgets
 
@@ -42,7 +43,7 @@ class LabelDistribution(foo.Panel):
         self.on_load(ctx)
 
     def on_bar(self, ctx: Any) -> None:
-        ctx.ops.set_view(view=label_view(ctx.dataset, *ctx.panel.state.cells[int(ctx.params["idx"])]))
+        show_view(ctx, label_view(ctx.dataset, *ctx.panel.state.cells[int(ctx.params["idx"])]))
 
     def render(self, ctx: Any) -> types.Property:
         panel = types.Object()

@@ -17,6 +17,7 @@ from pearl_ops.workflows.review_queue import is_reviewable
 
 from ..operators.base import reopen_panel
 from ..text import markdown
+from ..wording import in_panel
 from . import widgets
 
 EMPTY = """#### Nothing to review
@@ -55,7 +56,7 @@ class ReviewPanel(foo.Panel):
             try:
                 review = po.review(ctx.dataset, int(state.rank), key=state.report)
             except PearlOpsError as error:
-                state.problem = str(error)
+                state.problem = in_panel(str(error))
                 return
             ctx.store("pearl_ops_review").set("opened", [state.report, state.rank])
             _turn_page(ctx, review, review.result())
@@ -73,7 +74,7 @@ class ReviewPanel(foo.Panel):
         try:
             result = review.answer(answers)
         except PearlOpsError as error:
-            ctx.ops.notify(str(error), "error")
+            ctx.ops.notify(in_panel(str(error)), "error")
         else:
             _turn_page(ctx, review, result)
 

@@ -16,7 +16,9 @@ from pearl_ops.workflows.labels import StoredTags, stored_ontology
 from pearl_ops.workflows.slice_views import crops_view
 
 from ..operators.forms import split_list
+from ..targets import show_view
 from ..text import markdown
+from ..wording import in_panel
 from . import quality_plots, widgets
 
 EMPTY = """#### No evaluation yet
@@ -37,6 +39,7 @@ HINTS = {
     "correlations": "Cramér's V between tags. A high value can mean that the model mixes two dimensions up.",
     "crop": "Select one crop in the grid, or click a point under Cosines.",
 }
+IN_THE_FORM = {"assume_held_out": "a box in “pearl-ops: evaluate tags”"}
 
 
 class TagQuality(foo.Panel):
@@ -70,7 +73,7 @@ class TagQuality(foo.Panel):
             ids = [ctx.params["id"]]
         else:
             ids = cells[state.dimension].get(f"{ctx.params['y']},{ctx.params['x']}", [])
-        ctx.ops.set_view(view=crops_view(ctx.dataset, diagnosis.field, ids))
+        show_view(ctx, crops_view(ctx.dataset, diagnosis.field, ids))
 
     def on_score(self, ctx: Any) -> None:
         stored, state = load_diagnosis(ctx.dataset), ctx.panel.state
@@ -89,7 +92,7 @@ class TagQuality(foo.Panel):
                 captions=[caption.strip() for caption in (state.captions or "").split(";") if caption.strip()],
             )
         except PearlOpsError as error:
-            ctx.ops.notify(str(error), "error")
+            ctx.ops.notify(in_panel(str(error)), "error")
             return
         ctx.panel.data.crop_plot = quality_plots.crop_bars(tables)
         state.crop_rows = sum(table.size for table in tables.values())
@@ -127,7 +130,8 @@ def _summary(diagnosis: Diagnosis, dimension: str) -> str:
     scores = _scores(diagnosis, dimension)
     if not scores and dimension in diagnosis.excluded:
         excluded = {dimension: diagnosis.excluded[dimension]}
-        return "**No measured accuracy.** " + markdown(f"{describe_excluded(excluded)} {remedy_for(excluded)}")
+        reason = f"{describe_excluded(excluded)} {remedy_for(excluded)}"
+        return "**No measured accuracy.** " + markdown(in_panel(reason, IN_THE_FORM))
     if not scores:
         return "**No measured accuracy:** this dimension has no labels here."
     left_out = "".join(f"; {count:,} {reason}" for reason, count in scores["left_out"].items())

@@ -12,7 +12,8 @@ from pearl_ops.workflows import workers
 from pearl_ops.workflows.monitor import cancel_training, list_trainings
 
 from ..operators.forms import EACH_IMAGE
-from ..text import URI, markdown, markdown_table
+from ..text import URI, markdown, markdown_table, progress_label
+from ..wording import in_panel
 from . import widgets
 
 EMPTY = """#### No training yet
@@ -60,6 +61,8 @@ class Training(foo.Panel):
             advice = f" **No worker is running** on this machine. Start one with\n\n`{workers.START_WORKER}`"
             panel.md(f"Runs in the queue: {len(queued)}." + advice * (not workers.is_worker_running()), name="queue")
             panel.btn("unqueue", label="Cancel the queued runs", variant="outlined", on_click=self.on_unqueue)
+        if failure := workers.last_failure(ctx.dataset, f"{URI}/train"):
+            panel.view("failure", types.Warning(label=f"The last scheduled run failed: {in_panel(failure)}"))
         if len(runs) > 1:
             widgets.dropdown(panel, "run", "Run", {key: key for key in reversed(runs)}, self.on_run)
         if state := runs.get(ctx.panel.state.run):
@@ -75,9 +78,10 @@ class Training(foo.Panel):
         return widgets.finish(panel)
 
     def _render_run(self, panel: types.Object, folder: str, state: dict[str, Any]) -> None:
-        progress = f"{state['step']}: {state['done']:,} of {state['total']:,}." * (state["status"] == "running")
-        said = markdown(f"{progress}{state.get('message', '')}")
-        panel.md(f"{markdown(folder)}: **{state['status']}**. {said}", name="status")
+        said = in_panel(state.get("message", ""))
+        if state["status"] == "running":
+            said = f"{progress_label(state['step'], state['done'], state['total'])}."
+        panel.md(f"{markdown(folder)}: **{state['status']}**. {markdown(said)}", name="status")
         if state["status"] == "running":
             panel.btn("cancel", label="Cancel", variant="outlined", on_click=self.on_cancel)
         if state["history"]:

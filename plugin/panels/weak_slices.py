@@ -8,8 +8,11 @@ from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops.report.data import Report, ReportSlice
+from pearl_ops.workflows.locking import locked
 from pearl_ops.workflows.review_queue import is_reviewable
 
+from ..opening import show_once_open
+from ..targets import show_view
 from ..text import markdown, plotly
 from . import widgets
 from .review import open_review
@@ -39,6 +42,9 @@ class WeakSlices(foo.Panel):
     def on_change_dataset(self, ctx: Any) -> None:
         self.on_load(ctx)
 
+    def on_audit(self, ctx: Any) -> None:
+        show_once_open(ctx)
+
     def on_report(self, ctx: Any) -> None:
         ctx.panel.state.rank = None
         ctx.panel.state.staleness = (report := _report(ctx)) and report.staleness
@@ -51,11 +57,12 @@ class WeakSlices(foo.Panel):
 
     def on_outcome(self, ctx: Any) -> None:
         if item := _chosen(ctx, _report(ctx)):
-            ctx.ops.set_view(view=item.view(ctx.panel.state.outcome))
+            show_view(ctx, item.view(ctx.panel.state.outcome))
 
     def on_save(self, ctx: Any) -> None:
         if item := _chosen(ctx, _report(ctx)):
-            name = po.save_slice_view(ctx.dataset, item, ctx.panel.state.outcome)
+            with locked(ctx.dataset):  # a double click sends two requests at once
+                name = po.save_slice_view(ctx.dataset, item, ctx.panel.state.outcome)
             ctx.ops.notify(f"Saved the view “{name}”.", "success")
             ctx.ops.reload_dataset()
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import pearl_ops as po
 from pearl_ops.workflows.app import report_layout
-from tests.helpers import figure, make_dataset, planted_dataset, tagged_dataset, write
+from tests.helpers import coco, figure, make_dataset, planted_dataset, tagged_dataset, write
 from tests.plugin.driver import running_app, running_worker
 from tests.readers.test_scenes import LAYOUTS
 
@@ -23,7 +23,7 @@ def app(running, tmp_path):
     running.page.screenshot(path=tmp_path / "last.png")  # to look at after a failure
 
 
-def test_from_the_form_to_a_slices_people(app):
+def test_from_the_form_to_a_slices_people(app, tmp_path, monkeypatch):
     dataset = planted_dataset(lambda person: person["coat"] == "<b>x</b>", images=60)
     page = app.open(dataset)
     app.open_panel("weak_slices")
@@ -39,7 +39,15 @@ def test_from_the_form_to_a_slices_people(app):
     page.get_by_text(f"Missed {weak.misses}").click()
     app.expect_count(weak.misses, "patches")
     page.get_by_role("button", name="Save as a view").click()
-    expect(page.get_by_text("Saved the view")).to_be_visible()
+    expect(page.get_by_text("Saved the view").first).to_be_visible()
+
+    monkeypatch.chdir(write(tmp_path, {"gate.yaml": [{"slice": "all", "max_miss_rate": 0.1}]}))
+    form = app.open_form("check requirements")
+    expect(form.get_by_role("radio", name="The whole dataset (60 images)")).to_be_checked()
+    app.fill(form, "gat.yaml")
+    expect(form.get_by_text(f"{tmp_path}/gat.yaml is not a file").first).to_be_visible()
+    app.execute(form, "gate.yaml")
+    app.dismiss(f"missed {po.load_report(dataset).misses} of 240")
     dataset.reload()
     assert [len(dataset.load_saved_view(name)) for name in dataset.list_saved_views()] == [weak.misses]
 
@@ -66,11 +74,32 @@ def test_a_custom_dimension_can_be_filtered_on(app, tmp_path):
 
 def test_importing_shows_an_error_or_opens_the_dataset(app, tmp_path):
     app.open(make_dataset([([], [])] * 2))
-    app.execute(app.open_form("import a dataset"), tmp_path / "absent")
-    app.dismiss("does not exist; check the path")
-    app.execute(app.open_form("import a dataset"), write(tmp_path, LAYOUTS["voc"]), "from the form")
+    form = app.open_form("import a dataset")
+    app.fill(form, tmp_path / "absent")
+    expect(form.get_by_text("does not exist; check the path").first).to_be_visible()
+    app.execute(form, write(tmp_path / "notes", {"notes.txt": "nothing"}))
+    app.dismiss("holds no annotations")
+    app.execute(app.open_form("import a dataset"), write(tmp_path / "voc", LAYOUTS["voc"]), "from the form")
     app.expect_count(1, "sample")
     assert fo.load_dataset("from the form").count("ground_truth.detections") == 1
+
+
+def test_an_audit_of_a_folder_ends_on_its_findings(app, tmp_path):
+    write(tmp_path, {"audited/instances.json": coco([{"bbox": [10, 10, 20, 60]}]), "results.json": []})
+    page = app.open(make_dataset([([], [])] * 2))
+    form = app.open_form("audit a detector")
+    app.fill(form, tmp_path / "audited")
+    form.get_by_role("combobox").first.click()
+    page.get_by_role("option", name="(import a file)").click()
+    form.get_by_text("File or folder of predictions").locator("xpath=following::input[1]").fill(
+        f"{tmp_path}/results.json"
+    )
+    page.wait_for_timeout(1500)
+    app.execute(form)
+    app.dismiss("missed 1 of 1")
+    app.expect_count(1, "sample")
+    expect(page.locator("[data-cy=panel-tab-weak_slices]")).to_be_visible()
+    expect(page.get_by_text("missed 1 of 1").first).to_be_visible()
 
 
 def test_quality_and_distribution_panels_lead_to_crops(app, labelled_crops):

@@ -1,0 +1,57 @@
+"""Send the plugin what the App sends it, without a browser."""
+
+import asyncio
+import json
+
+import fiftyone as fo
+import fiftyone.operators as foo
+from fiftyone.operators.executor import execute_or_delegate_operator
+
+from pearl_ops.workflows.installation import NAME
+
+
+def request(dataset, params, **state):
+    return {"dataset_name": dataset.name, "spaces": fo.Space().to_dict(), "params": params, **state}
+
+
+def form(name, dataset, params=None, **state):
+    """The form's inputs, by name."""
+    context = foo.ExecutionContext(request(dataset, params or {}, **state))
+    return foo.get_operator(f"{NAME}/{name}").resolve_type(context, "inputs").type.properties
+
+
+def problems(inputs):
+    return {name: item.error_message for name, item in inputs.items() if item.invalid}
+
+
+def send(name, dataset, params, **state):
+    """What the App is told to do in answer, as (operator, params)."""
+    result = asyncio.run(execute_or_delegate_operator(f"{NAME}/{name}", request(dataset, params, **state), True))
+    result.raise_exceptions()
+    return [(item["operator_uri"].split("/")[-1], item["params"]) for item in result.executor.to_json()["requests"]]
+
+
+def run(name, dataset, params, **state):
+    """The text that an operator ends on, be it a result or an error."""
+    output = dict(send(name, dataset, params, **state))["show_output"]
+    failure = output["outputs"]["type"]["properties"].get("failed")
+    return f"Failed: {failure['view']['label']}" if failure else output["results"]["message"].replace("\\", "")
+
+
+class Panel:
+    """An open panel, whose state goes back and forth with each event."""
+
+    def __init__(self, name, dataset):
+        self.name = name
+        self.dataset = dataset
+        self.state = {}
+        self.event("on_load")
+
+    def event(self, method, **params):
+        params |= {"__method__": method, "panel_id": "panel", "panel_state": self.state}
+        self.answer = dict(send(self.name, self.dataset, params))
+        return self.answer
+
+    @property
+    def text(self):
+        return json.dumps(self.answer["show_panel_output"], ensure_ascii=False).replace("\\", "")
