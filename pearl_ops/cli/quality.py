@@ -99,7 +99,7 @@ def compare_scoring(**options: Any) -> None:
 @click.argument("crop_id")
 @shared.people_field
 @shared.ontology
-@click.option("--model", "models", multiple=True, default=[defaults.TAGGER], help="Repeatable.")
+@click.option("--model", "models", multiple=True, callback=shared.or_none, help="Repeatable. Default: the tags' own.")
 @click.option("--caption", "captions", multiple=True, help="Free text to score. Repeatable.")
 @shared.device
 @click.option("--figure", help="Draw the bars into this .png, .svg or .pdf.")

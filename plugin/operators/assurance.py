@@ -34,7 +34,8 @@ class CompareDetectors(Step):
 
     def run(self, ctx: Any, progress: Progress) -> object:
         arguments = forms.arguments_of(ctx, po.compare_detectors)
-        return po.compare_detectors(targets.samples(ctx), **arguments, progress=progress).headline
+        comparison = po.compare_detectors(targets.samples(ctx), **arguments, progress=progress)
+        return f"{comparison.headline}\n{comparison.about}"
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         yield from reopen_panel(ctx, "compare")

@@ -144,7 +144,7 @@ def _report_path(ctx: Any, inputs: types.Object) -> None:
 def _conclude(ctx: Any, report: Any) -> str:
     path = ctx.params.get("report")
     saved = f" Saved {report.save(path, crops=ctx.params.get('crops', True))}." if path else ""
-    return f"{report.headline} {report.verdict}{saved}"
+    return f"{report.headline} {report.verdict}{saved}\n{report.about}"
 
 
 OPERATORS = [FindWeaknesses, Audit, MissRate]

@@ -107,8 +107,13 @@ def arguments_of(ctx: Any, function: Callable, *without: str) -> dict[str, Any]:
     return arguments(ctx, *(signature(function).parameters.keys() - {"samples", "progress", *without}))
 
 
-def people_of(ctx: Any) -> str | None:
-    """The choice of ``people_field``, or its default."""
+def people_of(ctx: Any) -> str:
+    """The choice of ``people_field``, as a step takes it."""
+    return boxes_of(ctx) or defaults.EACH_IMAGE
+
+
+def boxes_of(ctx: Any) -> str | None:
+    """The chosen field of boxes, or its default. ``None`` where each image is one person."""
     fields = box_fields(ctx)
     chosen = ctx.params.get("field", defaults.GT_FIELD if defaults.GT_FIELD in fields else next(iter(fields), None))
     return None if chosen == EACH_IMAGE else chosen

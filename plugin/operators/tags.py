@@ -76,7 +76,7 @@ class AddDimension(Step):
     def _taken_field(ctx: Any) -> str | None:
         if not (name := snake_case(ctx.params.get("name") or "")):
             return None
-        path = attribute_path(forms.people_of(ctx), ctx.params.get("prefix", defaults.TAG_PREFIX) + name)
+        path = attribute_path(forms.boxes_of(ctx), ctx.params.get("prefix", defaults.TAG_PREFIX) + name)
         return path if ctx.dataset.has_field(path) else None
 
     @staticmethod
@@ -97,7 +97,7 @@ class EvaluateTags(Step):
         forms.people_field(ctx, inputs)
         prefixes = sorted({run.settings["prefix"] for run in taggings.values()})
         forms.dropdown(inputs, "prefix", "The tags that start with", prefixes, defaults.TAG_PREFIX)
-        exposures = stored_exposures(ctx.dataset, forms.people_of(ctx), ctx.params.get("prefix", defaults.TAG_PREFIX))
+        exposures = stored_exposures(ctx.dataset, forms.boxes_of(ctx), ctx.params.get("prefix", defaults.TAG_PREFIX))
         if any(exposure.seen is None for own in exposures.values() for exposure in own):
             label = "The tagger kept no record of its crops, but it learned from none of these people"
             forms.flag(inputs, "assume_held_out", label)
@@ -113,7 +113,7 @@ class EvaluateTags(Step):
             return "There are no labels to score against, so the panel shows only the scatter plots and correlations."
         scores = po.evaluate_tags(samples, field, **forms.arguments_of(ctx, po.evaluate_tags, "field"))
         headline = f"Mean balanced accuracy: {scores.mean_balanced_accuracy}. The Tag quality panel has the rest."
-        return f"{headline} {left_out}".strip()
+        return f"{headline} {left_out}".strip() + f"\n{diagnosis.about}"
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         yield from reopen_panel(ctx, "tag_quality")

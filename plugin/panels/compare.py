@@ -40,7 +40,10 @@ class Compare(foo.Panel):
         colors = [widgets.ORANGE if item.difference > 0 else widgets.BLUE for item in slices]
         ctx.panel.data.changes = [bars | {"marker": {"color": colors}, "hoverinfo": "x"}]
         state.headline = comparison.headline
-        state.lines = [*comparison.findings, comparison.sensitivity, *comparison.notes]
+        state.about = comparison.about
+        state.staleness = comparison.staleness
+        notes = [note for note in comparison.notes if note != comparison.staleness]
+        state.lines = [*comparison.findings, comparison.sensitivity, *notes]
         state.bars = len(slices)
 
     def on_change_dataset(self, ctx: Any) -> None:
@@ -54,7 +57,9 @@ class Compare(foo.Panel):
         panel, state = types.Object(), ctx.panel.state
         if not state.comparison:
             return widgets.empty(panel, EMPTY, {"compare_detectors": "Compare detectors"}, self.on_load)
+        widgets.staleness(panel, state.staleness)
         panel.md(f"**{markdown(state.headline)}**\n\n{HINT}", name="summary")
+        widgets.origin(panel, state.about)
         widgets.plot(panel, "changes", 70 + 56 * state.bars, LAYOUT, self.on_bar)
         panel.md("\n\n".join(map(markdown, state.lines)), name="details")
         widgets.operator_button(panel, "check", "Check requirements")

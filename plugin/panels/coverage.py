@@ -61,8 +61,9 @@ class CoveragePanel(foo.Panel):
         panel.md(HINT, name="hint")
         widgets.plot(panel, "map", 90 + 40 * len(traces[0]["z"]), layout, self.on_cell)
         required = "".join(f"\n- {markdown(item)}" for item in counted.required)
-        gaps = "".join(f"\n- {markdown(gap)}" for gap in counted.gaps[:GAPS_SHOWN])
+        gaps = "".join(f"\n- {markdown(gap)}" for gap in counted.first_gaps(GAPS_SHOWN))
         panel.md(f"**Required**\n{required}\n\n" * bool(required) + f"**{counted.headline}**\n{gaps}", name="gaps")
+        widgets.origin(panel, counted.about)
         widgets.operator_button(panel, "coverage", "State required combinations")
         return widgets.finish(panel)
 

@@ -1,12 +1,14 @@
 """A queue of crops, without their tags. The reviewer answers for each, and goes on to the next page."""
 
+import warnings
 from typing import Any
+from uuid import uuid4
 
 import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.errors import PearlOpsError, PearlOpsWarning
 from pearl_ops.report.assurance import describe_review
 from pearl_ops.report.page import data_uri
 from pearl_ops.slices.review import ReviewResult
@@ -40,6 +42,7 @@ class ReviewPanel(foo.Panel):
 
     def on_load(self, ctx: Any) -> None:
         state, keys = ctx.panel.state, po.list_reports(ctx.dataset)
+        state.reviewer = uuid4().hex  # each open panel is dealt its own pages
         key, rank = ctx.store("pearl_ops_review").get("opened") or (None, None)
         state.report = key if key in keys else next(reversed(keys), None)
         ranks = list(_slices(ctx))
@@ -72,11 +75,16 @@ class ReviewPanel(foo.Panel):
             ctx.ops.notify("Nothing was saved: nobody on this page has all their answers yet.", "warning")
             return
         try:
-            result = review.answer(answers)
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", PearlOpsWarning)
+                result = review.answer(answers, reviewer=ctx.panel.state.reviewer)
         except PearlOpsError as error:
             ctx.ops.notify(in_panel(str(error)), "error")
-        else:
-            _turn_page(ctx, review, result)
+            return
+        for warning in caught:
+            if warning.category is PearlOpsWarning:
+                ctx.ops.notify(str(warning.message), "warning")
+        _turn_page(ctx, review, result)
 
     def render(self, ctx: Any) -> types.Property:
         panel, state = types.Object(), ctx.panel.state
@@ -108,7 +116,8 @@ def _review(ctx: Any) -> Review:
 
 
 def _turn_page(ctx: Any, review: Review, result: ReviewResult) -> None:
-    state, page = ctx.panel.state, review.page()
+    state = ctx.panel.state
+    page = review.page(reviewer=state.reviewer)
     state.review, state.ids = review.key, [item.id for item in page]
     state.status = describe_review(result, review.report.words)
     state.cards = {f"card_{item.id}": {name: _shown(value) for name, value in item.given.items()} for item in page}

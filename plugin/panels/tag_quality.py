@@ -5,17 +5,16 @@ from typing import Any
 import fiftyone.operators as foo
 from fiftyone.operators import types
 
-import pearl_ops as po
-from pearl_ops import defaults
 from pearl_ops.errors import PearlOpsError
 from pearl_ops.report.quality import Diagnosis
 from pearl_ops.tagging.metrics import Estimate
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
 from pearl_ops.workflows.diagnosis import load_diagnosis
-from pearl_ops.workflows.labels import StoredTags, stored_ontology
+from pearl_ops.workflows.explaining import explain_stored_tag
 from pearl_ops.workflows.slice_views import crops_view
 
 from ..operators.forms import split_list
+from ..paths import name_or_path
 from ..targets import show_view
 from ..text import markdown
 from ..wording import in_panel
@@ -54,7 +53,8 @@ class TagQuality(foo.Panel):
             state.dimension, state.page = (
                 (scored[0], "confusion") if scored else (next(iter(diagnosis.dimensions)), "scatter")
             )
-            state.models, state.crop_id, state.crop_rows = defaults.TAGGER, None, 0
+            state.crop_id = None
+            state.crop_rows = 0
             self.on_page(ctx)
 
     def on_change_dataset(self, ctx: Any) -> None:
@@ -82,13 +82,13 @@ class TagQuality(foo.Panel):
             ctx.ops.notify(HINTS["crop"], "warning")
             return
         try:
-            settings = StoredTags.of(ctx.dataset, stored[0].field, stored[0].prefix).settings[state.dimension]
-            tables = po.inspect_crop(
+            tables = explain_stored_tag(
                 ctx.dataset,
                 crop_id,
                 stored[0].field,
-                stored_ontology(settings).select([state.dimension]),
-                split_list(state.models or settings["model"]),
+                stored[0].prefix,
+                state.dimension,
+                other_models=[name_or_path(model) for model in split_list(state.models or "")],
                 captions=[caption.strip() for caption in (state.captions or "").split(";") if caption.strip()],
             )
         except PearlOpsError as error:
@@ -102,12 +102,14 @@ class TagQuality(foo.Panel):
         if not stored or state.dimension not in stored[0].dimensions:
             return widgets.empty(panel, EMPTY, {"evaluate_tags": "Evaluate tags"}, self.on_load)
         diagnosis = stored[0]
+        widgets.staleness(panel, diagnosis.staleness)
         widgets.dropdown(panel, "dimension", "Dimension", {name: name for name in diagnosis.dimensions}, self.on_page)
         panel.md(_summary(diagnosis, state.dimension), name="summary")
+        widgets.origin(panel, diagnosis.about)
         widgets.switch(panel, "page", PAGES, self.on_page)
         if state.page == "crop":
             panel.md(HINTS["crop"], name="hint")
-            panel.str("models", label="Models, with commas between")
+            panel.str("models", label="Models to compare with the tags' own, with commas between")
             panel.str("captions", label="Captions to score, with semicolons between")
             panel.btn("score", label="Score the crop", variant="contained", on_click=self.on_score)
             if state.crop_rows:

@@ -77,11 +77,11 @@ class WeakSlices(foo.Panel):
         panel, report = types.Object(), _report(ctx)
         if report is None:
             return widgets.empty(panel, EMPTY, START, self.on_load)
-        if ctx.panel.state.staleness:
-            panel.view("stale", types.Warning(label=ctx.panel.state.staleness))
+        widgets.staleness(panel, ctx.panel.state.staleness)
         if len(keys := po.list_reports(ctx.dataset)) > 1:
             widgets.dropdown(panel, "report", "Report", {key: key for key in reversed(keys)}, self.on_report)
         panel.md(f"{markdown(report.headline)}\n\n**{markdown(report.verdict)}**", name="summary")
+        widgets.origin(panel, report.about)
         if item := _chosen(ctx, report):
             panel.md(
                 f"**{markdown(item.headline)}**\n\n{markdown(item.details)}\n\n{markdown(item.reviewed)}", name="chosen"

@@ -5,7 +5,7 @@ from typing import Any
 
 from fiftyone.operators import types
 
-from ..text import URI, plotly
+from ..text import URI, markdown, plotly
 
 ORANGE, BLUE, GRAY = "#ff6d04", "#499cef", "#999999"
 
@@ -17,6 +17,16 @@ def finish(panel: types.Object) -> types.Property:
     return types.Property(
         panel, view=types.GridView(gap=2, px=2, py=2, componentsProps={"container": {"sx": {"width": "100%"}}})
     )
+
+
+def staleness(panel: types.Object, text: str | None) -> None:
+    if text:
+        panel.view("stale", types.Warning(label=text))
+
+
+def origin(panel: types.Object, about: str | None) -> None:
+    if about:
+        panel.md(f"*{markdown(about)}*", name="origin")
 
 
 def dropdown(
