@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 import pearl_ops as po
-from pearl_ops import defaults
 from pearl_ops.cli import options as shared
 
 assume_held_out = click.option(
