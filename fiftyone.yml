@@ -16,6 +16,7 @@ operators:
   - add_dimension
   - find_weaknesses
   - miss_rate
+  - show_findings
   - evaluate_tags
   - calibrate
   - train

@@ -1,34 +1,29 @@
-"""Open another dataset on its Weak slices panel.
+"""Open another dataset on its Weak slices panel. The App drops its layout as a dataset loads, so that comes after."""
 
-The App drops its layout once the new dataset has loaded, and tells no plugin when that is. But each request names the
-dataset that is open, so the panel is asked again and again until it is the new one.
-"""
-
-import time
-from collections.abc import Iterator
 from typing import Any
+
+import fiftyone.operators as foo
+from fiftyone.operators.store import ExecutionStore
 
 from pearl_ops.workflows.app import report_layout
 
-from .text import URI
-
-PAUSE_SECONDS = 0.5
-MAX_TRIES = 120
+WAIT_SECONDS = 300
 
 
-def open_on_findings(ctx: Any, dataset_name: str) -> Iterator[Any]:
-    yield ctx.ops.open_dataset(dataset_name)
-    yield _ask(ctx, dataset_name, MAX_TRIES)
+def open_on_findings(ctx: Any, dataset_name: str) -> Any:
+    _awaited().set(dataset_name, True, ttl=WAIT_SECONDS)
+    return ctx.ops.open_dataset(dataset_name)
 
 
-def show_once_open(ctx: Any) -> None:
-    wanted = ctx.params["wanted"]
-    if ctx.dataset_name == wanted:
-        ctx.ops.set_spaces(report_layout())
-    elif ctx.params["tries"] > 0:
-        time.sleep(PAUSE_SECONDS)
-        _ask(ctx, wanted, ctx.params["tries"] - 1)
+class ShowFindings(foo.Operator):
+    @property
+    def config(self) -> foo.OperatorConfig:
+        return foo.OperatorConfig(name="show_findings", unlisted=True, on_dataset_open=True)
+
+    def execute(self, ctx: Any) -> None:
+        if ctx.dataset_name and _awaited().delete(ctx.dataset_name):
+            ctx.ops.set_spaces(report_layout())
 
 
-def _ask(ctx: Any, wanted: str, tries: int) -> Any:
-    return ctx.trigger(f"{URI}/weak_slices#on_audit", {"panel_id": "audit", "wanted": wanted, "tries": tries})
+def _awaited() -> ExecutionStore:
+    return ExecutionStore.create("pearl_ops_opening")

@@ -30,10 +30,10 @@ def form_defaults():
     dataset, _ = tagged_dataset(images=2)
     dataset.clone_sample_field("predictions", "baseline")
     forms = {}
-    for name in manifest()["operators"]:
+    for name in set(manifest()["operators"]) - {"show_findings"}:
         context = ExecutionContext({"dataset_name": dataset.name, "params": {}})
         inputs = get_operator(f"{NAME}/{name}").resolve_input(context).type.properties
-        forms[name] = {key: item.default for key, item in inputs.items() if key != "cannot_run"}
+        forms[name] = {key: item.default for key, item in inputs.items() if key not in ("cannot_run", "target")}
     return forms
 
 

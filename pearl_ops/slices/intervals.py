@@ -137,7 +137,7 @@ def _test_of_videos(values: np.ndarray, members: Members, chain: Chain, ceiling:
 
 def stretch_for(videos: float) -> float:
     """How much worse all videos may be than so few. It covers videos whose rates vary by as much as their mean."""
-    return 1 + 6 / (videos - 1) ** 1.2
+    return 1 + 7 / (videos - 1) ** 1.5
 
 
 def _periods(times: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from pearl_ops.report.wording import ERROR_WORDS
 from pearl_ops.workflows.miss_rate import summarise_miss_rates
 
 from .. import targets
-from ..opening import open_on_findings
+from ..opening import ShowFindings, open_on_findings
 from . import forms
 from .base import Made, Step, reopen_panel
 
@@ -104,7 +104,7 @@ class Audit(Step):
         if ctx.dataset is not None and result.target == ctx.dataset.name:
             yield from reopen_panel(ctx, "weak_slices")
         else:
-            yield from open_on_findings(ctx, result.target)
+            yield open_on_findings(ctx, result.target)
 
 
 class MissRate(Step):
@@ -147,4 +147,4 @@ def _conclude(ctx: Any, report: Any) -> str:
     return f"{report.headline} {report.verdict}{saved}\n{report.about}"
 
 
-OPERATORS = [FindWeaknesses, Audit, MissRate]
+OPERATORS = [FindWeaknesses, Audit, MissRate, ShowFindings]

@@ -11,7 +11,6 @@ from pearl_ops.report.data import Report, ReportSlice
 from pearl_ops.workflows.locking import locked
 from pearl_ops.workflows.review_queue import is_reviewable
 
-from ..opening import show_once_open
 from ..targets import show_view
 from ..text import markdown, plotly
 from . import widgets
@@ -41,9 +40,6 @@ class WeakSlices(foo.Panel):
 
     def on_change_dataset(self, ctx: Any) -> None:
         self.on_load(ctx)
-
-    def on_audit(self, ctx: Any) -> None:
-        show_once_open(ctx)
 
     def on_report(self, ctx: Any) -> None:
         ctx.panel.state.rank = None

@@ -149,7 +149,7 @@ def test_a_review_is_completed(app, tmp_path):
     for start in range(0, 60, 20):
         expect(page.get_by_text(f"Corrected by {start} reviews" if start else "Nobody is reviewed")).to_be_visible()
         for position, item in enumerate(queue[start : start + 20]):
-            answer = page.get_by_role("combobox").nth(position + 1)
+            answer = page.get_by_role("combobox").nth(position + 2)  # after the saved views and the slice
             expect(answer).not_to_have_text(re.compile("red|blue"))
             answer.click()
             page.get_by_role("option", name=shirts[item.id]).click()

@@ -62,7 +62,7 @@ def test_every_operator_acts_on_the_dataset_after_a_click(dataset, street, tiny_
         "audit": (tagger | {"origin": "predictions"}, f"of {PEOPLE} people"),
         "import_dataset": ({"path": str(street), "name": "after a click"}, "9 person"),
     }
-    assert steps.keys() == set(MANIFEST["operators"])
+    assert steps.keys() == set(MANIFEST["operators"]) - {"show_findings"}
     for name, (params, said) in steps.items():
         if name != "import_dataset":
             choice = form(name, dataset, params, view=view)["act_on"]

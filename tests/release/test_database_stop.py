@@ -1,4 +1,4 @@
-"""The database is really killed, at the command's first bulk write, and started again."""
+"""The database is really killed, as the command commits its predictions, and started again."""
 
 import json
 import os
@@ -12,13 +12,14 @@ import os, signal, sys
 from pymongo.collection import Collection
 from pearl_ops.cli import main
 
-def kill_then_write(collection, *given, write=Collection.bulk_write, **named):
-    collection.database.client.admin.command("fsync")  # the import is to be on disk, and the predictions not
-    os.kill(collection.database.command("serverStatus")["pid"], signal.SIGKILL)
+def kill_then_write(collection, *given, write=Collection.insert_one, **named):
+    if collection.name == "pearl_ops.journal":
+        collection.database.client.admin.command("fsync")  # the import is to be on disk, and the predictions not
+        os.kill(collection.database.command("serverStatus")["pid"], signal.SIGKILL)
     return write(collection, *given, **named)
 
 if sys.argv.pop(1) == "kill":
-    Collection.bulk_write = kill_then_write
+    Collection.insert_one = kill_then_write
 main()
 """
 

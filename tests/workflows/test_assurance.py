@@ -156,4 +156,4 @@ def test_an_edit_during_a_comparison_leaves_it_out_of_date(two_detectors, monkey
         return errors
 
     monkeypatch.setattr(Baseline, "of", read_then_edit)
-    assert "the predictions have changed" in po.compare_detectors(dataset, "baseline").notes[0]
+    assert "predictions have changed" in po.compare_detectors(dataset, "baseline").notes[0]

@@ -106,7 +106,8 @@ def test_reviews_outlast_a_change_of_their_dimension(people, tiny_model):
         return review.answer({review.page()[0].id: {"shirt": value}}).reviewed
 
     assert [answer(SHIRTS, "blue"), answer(SEVERAL, ["red"]), answer(SHIRTS, "red")] == [1, 2, 3]
-    assert sorted(filter(None, values(people, "reviewed_shirt"))) == [["blue"], ["red"], ["red"]]
+    reviewed = [sample.ground_truth.detections[0].get_attribute_value("reviewed_shirt", None) for sample in people]
+    assert sorted(filter(None, reviewed)) == [["blue"], ["red"], ["red"]]
 
 
 def test_two_reviewers_share_the_queue_and_keep_each_others_answers(reported):

@@ -53,8 +53,8 @@ def test_a_slice_of_the_users_own_attributes_and_its_views(planted):
         weak.misses,
         weak.size - weak.misses,
     ]
-    names = [po.save_slice_view(planted, weak) for _ in range(2)]
-    assert [len(planted.load_saved_view(name)) for name in set(names)] == [weak.size] * 2
+    (name,) = {po.save_slice_view(planted, weak) for _ in range(2)}
+    assert len(planted.load_saved_view(name)) == weak.size
 
 
 def test_thresholds_lists_and_missing_values_select_the_same_people_in_the_database():
