@@ -5,7 +5,7 @@ from typing import Any
 import fiftyone.operators as foo
 from fiftyone.operators.store import ExecutionStore
 
-from pearl_ops.workflows.app import report_layout
+from pearl_ops.setup.app import report_layout
 
 WAIT_SECONDS = 300
 

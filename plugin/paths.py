@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from pearl_ops.ontology.loading import PRESETS
-from pearl_ops.workflows.app import starting_folder
+from pearl_ops.setup.app import starting_folder
 
 PATHS = {
     *("path", "source", "images", "mapping", "predictions", "requirements", "calibration"),

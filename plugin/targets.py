@@ -6,7 +6,7 @@ from uuid import uuid4
 import fiftyone as fo
 from fiftyone.operators import types
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 
 INPUT = "act_on"
 DATASET = "DATASET"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from fiftyone.operators import types
 
-from pearl_ops.remedies import Option, reword
+from pearl_ops.core.remedies import Option, reword
 
 ANYWHERE = {"split": "a view that is filtered to it"}
 

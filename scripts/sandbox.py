@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pearl_ops.mongod import ensure_mongod
+from pearl_ops.setup.mongod import ensure_mongod
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 START_SECONDS = 120
@@ -39,7 +39,9 @@ def wait_for_port(port: int, process: subprocess.Popen) -> bool:
 @contextmanager
 def private_fiftyone(folder: Path) -> Iterator[dict[str, str]]:
     """Start a database in ``folder``, and give the environment variables that point FiftyOne at it alone."""
-    data, log, port = folder / "database", folder / "mongod.log", free_port()
+    data = folder / "database"
+    log = folder / "mongod.log"
+    port = free_port()
     data.mkdir(parents=True, exist_ok=True)
     options = [f"--dbpath={data}", f"--logpath={log}", "--bind_ip=127.0.0.1", f"--port={port}", "--nounixsocket"]
     with tempfile.TemporaryDirectory() as plugins:

@@ -39,7 +39,7 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def street(tmp_path_factory):
-    from pearl_ops.street import generate_street
+    from pearl_ops.setup.street import generate_street
 
     return generate_street(tmp_path_factory.mktemp("drawn") / "street", images=1)
 

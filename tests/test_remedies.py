@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import pearl_ops as po
 from pearl_ops.cli import cli
-from pearl_ops.remedies import for_python, reword
+from pearl_ops.core.remedies import for_python, reword
 from tests.helpers import make_dataset, write
 
 OTHER_PROGRAMS = ("ray start --head",)

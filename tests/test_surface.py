@@ -11,7 +11,7 @@ from fiftyone.operators import ExecutionContext, get_operator
 
 import pearl_ops as po
 from pearl_ops.cli import cli
-from pearl_ops.workflows.installation import NAME, manifest
+from pearl_ops.setup.installation import NAME, manifest
 from tests.helpers import tagged_dataset
 
 ROOT = Path(__file__).parents[1]

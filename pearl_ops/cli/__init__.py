@@ -9,7 +9,7 @@ from pymongo.errors import PyMongoError
 from pearl_ops import __version__
 from pearl_ops.cli import assurance, demo, maintenance, quality, steps, training
 from pearl_ops.cli.wording import Commands
-from pearl_ops.errors import PearlOpsError, PearlOpsWarning, one_line
+from pearl_ops.core.errors import PearlOpsError, PearlOpsWarning, one_line
 
 
 @click.group(

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import pearl_ops as po
-from pearl_ops import defaults
 from pearl_ops.cli import options as shared
+from pearl_ops.core import defaults
 
 
 @click.command()
@@ -20,7 +20,7 @@ from pearl_ops.cli import options as shared
 @click.option("--answers", type=click.Path(path_type=Path), help="Store the values of a filled-in answers.csv.")
 def review(which: str | None, export: Path | None, answers: Path | None, **options: Any) -> None:
     """Confirm a slice by reviewing a sample of tags."""
-    from pearl_ops.workflows.review_files import export_page, import_answers
+    from pearl_ops.workflows.signoff.review_files import export_page, import_answers
 
     started = po.review(shared.samples_of(options), int(which) if which and which.isdecimal() else which, **options)
     if answers:

@@ -15,14 +15,14 @@ import pearl_ops as po
 def demo(data: str | None, max_samples: int | None, work_dir: Path) -> None:
     """Run the main job and open the App on its findings. With CI=true, end before the App."""
     if not data:
-        from pearl_ops.street import generate_street
+        from pearl_ops.setup.street import generate_street
 
         click.echo("Drawing a synthetic street. The detector and the tagger are real, and the people are not.")
         data = str(generate_street(work_dir / "synthetic-street"))
     report = po.audit(data, max_samples=max_samples)
     click.echo(f"\n{report}\nSaved {report.save(work_dir / 'report.html')}.")
     if os.environ.get("CI", "").lower() not in ("true", "1"):
-        from pearl_ops.workflows.app import show_report
+        from pearl_ops.setup.app import show_report
 
         click.echo("Opening the App. Press Ctrl-C to stop.")
         show_report(report.dataset)

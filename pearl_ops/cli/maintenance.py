@@ -10,8 +10,8 @@ import click
 
 import pearl_ops as po
 from pearl_ops.cli import options as shared
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.mongod import ensure_mongod
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.setup.mongod import ensure_mongod
 
 
 @click.command()
@@ -49,14 +49,17 @@ def doctor(model: str, device: str | None) -> None:
 
 
 def _workflow(name: str) -> Any:
-    return import_module(f"pearl_ops.workflows.{name}")
+    import_module("pearl_ops.store")  # first, for its message where FiftyOne cannot start
+    return import_module(f"pearl_ops.setup.{name}")
 
 
 def _report(part: str, check: Callable[[], str], failure: str = "FAILED") -> bool:
     try:
-        status, message = "ok", check()
+        status = "ok"
+        message = check()
     except PearlOpsError as error:
-        status, message = failure, str(error)
+        status = failure
+        message = str(error)
     click.echo(f"{part:9}{status:8}{message}")
     return status == "ok"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pearl_ops import defaults
+from pearl_ops.core import defaults
 
 
 def stacked(*decorators: Callable) -> Callable:
@@ -33,7 +33,7 @@ def pairs(_context: object, _parameter: object, values: tuple[str, ...]) -> dict
 
 def samples_of(options: dict[str, Any]) -> Any:
     """Take the options of ``on_dataset`` out of ``options``, and give the collection that they name."""
-    from pearl_ops.workflows.scope import load_samples
+    from pearl_ops.store.scope import load_samples
 
     return load_samples(options.pop("dataset"), options.pop("split", None), options.pop("view", None))
 

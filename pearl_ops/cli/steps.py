@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import pearl_ops as po
-from pearl_ops import defaults
 from pearl_ops.cli import options as shared
+from pearl_ops.core import defaults
 
 partial = click.option(
     "--partial", is_flag=True, help="The detector saw only the videos and splits that its results mention."
@@ -155,7 +155,7 @@ def audit(paths: Sequence[str], crops: bool, **options: Any) -> None:
 @click.option("--figure", help="Draw the curves into this .png, .svg or .pdf.")
 def miss_rate(**options: Any) -> None:
     """Print the log-average miss rate of the standard subsets."""
-    from pearl_ops.workflows.miss_rate import summarise_miss_rates
+    from pearl_ops.workflows.findings.miss_rate import summarise_miss_rates
 
     click.echo(summarise_miss_rates(shared.samples_of(options), **options))
 

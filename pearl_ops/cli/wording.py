@@ -7,8 +7,8 @@ from typing import Any, TextIO
 
 import click
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.remedies import Namer, Option, reword
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.remedies import Namer, Option, reword
 
 # These commands import, but have only some of the importers' flags.
 RUNS_IMPORTERS = ("audit", "demo")

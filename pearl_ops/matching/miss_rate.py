@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.matching.boxes import match
 
 REFERENCE_FPPI = np.logspace(-2, 0, 9)
@@ -79,7 +79,8 @@ class MissRateCurve:
 
 def compute_curve(images: Iterable[ImageBoxes], subset: Subset, iou: float) -> MissRateCurve:
     (shortest, tallest), (least, most) = subset
-    people, points = 0, []
+    people = 0
+    points = []
     for image in images:
         heights = image.people[:, 3]
         counts = (shortest <= heights) & (heights <= tallest) & (least <= image.visibility) & (image.visibility <= most)
@@ -94,5 +95,6 @@ def compute_curve(images: Iterable[ImageBoxes], subset: Subset, iou: float) -> M
         raise EmptySubsetError(f"No person has {subset}; choose another subset.")
     scores, is_hit = np.concatenate(points).T
     order = np.argsort(-scores, kind="stable")
-    hits, false_positives = is_hit[order].cumsum(), (1 - is_hit[order]).cumsum()
+    hits = is_hit[order].cumsum()
+    false_positives = (1 - is_hit[order]).cumsum()
     return MissRateCurve(subset, people, len(points), scores[order], false_positives / len(points), 1 - hits / people)

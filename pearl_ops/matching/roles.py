@@ -4,7 +4,7 @@ from collections.abc import Collection
 from enum import StrEnum
 from functools import lru_cache
 
-from pearl_ops.files import snake_case
+from pearl_ops.core.files import snake_case
 
 PERSON_LABELS = {
     *("person", "persons", "people", "pedestrian", "pedestrians", "ped", "human", "walker"),

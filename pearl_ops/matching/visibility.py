@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from pearl_ops.files import snake_case
+from pearl_ops.core.files import snake_case
 
 ATTRIBUTES = ("visibility", "occlusion", "occluded", "Occluded")
 # Each level stands for a share that puts it in the subsets that it belongs to: partly hidden people are "reasonable".
-VISIBLE, PARTLY, LARGELY, BARELY = 1.0, 0.8, 0.5, 0.2
+VISIBLE = 1.0
+PARTLY = 0.8
+LARGELY = 0.5
+BARELY = 0.2
 LEVELS = {0: VISIBLE, 1: PARTLY, 2: LARGELY, 3: BARELY}
 """KITTI's. Its 3, "unknown", is given to people who are too hidden to judge."""
 WORDS = {

@@ -8,12 +8,12 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
-from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.files import check_version, read_yaml, snake_case
-from pearl_ops.nesting import check_content
+from pearl_ops.core.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.core.files import check_version, read_yaml, snake_case
+from pearl_ops.core.nesting import check_content
+from pearl_ops.core.regions import BODY_REGIONS
 from pearl_ops.ontology.model import FORMAT_VERSION, Dimension, Ontology, Requirements
-from pearl_ops.regions import BODY_REGIONS
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
 OntologyLike = Ontology | Mapping[str, Any] | str | Path
@@ -73,7 +73,8 @@ def _dimension(name: str, settings: Any, place: str, subject: str) -> Dimension:
     patterns = _texts(settings.get("prompts", []), f"{place}, prompts")
     if wrong := [pattern for pattern in patterns if "{}" not in pattern]:
         raise PearlOpsError(f"{place}: the prompt {wrong[0]!r} is the same for all values; put {{}} where each goes.")
-    prompts, value_requires = {}, {}
+    prompts = {}
+    value_requires = {}
     for value, detail in values.items():
         at = f"{place}, value {value!r}"
         detail = _settings(detail, at, ("phrases", "requires")) if isinstance(detail, Mapping) else {"phrases": detail}
@@ -100,7 +101,8 @@ def _dimension(name: str, settings: Any, place: str, subject: str) -> Dimension:
 
 
 def _default_prompts(name: str, value: str, subject: str) -> list[str]:
-    thing, who = name.replace("_", " "), "a person" if subject == "person" else "a street"
+    thing = name.replace("_", " ")
+    who = "a person" if subject == "person" else "a street"
     if value.lower() == "no":  # "without a hat" mostly means "hat" to these models
         return [f"a photo of {who}.", f"{who}."]
     if value.lower() == "yes":

@@ -7,10 +7,10 @@ from typing import Any
 
 import yaml
 
-from pearl_ops.arguments import as_names
-from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.files import replacing
-from pearl_ops.saving import check_replaceable
+from pearl_ops.core.arguments import as_names
+from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.core.files import replacing
+from pearl_ops.core.saving import check_replaceable
 
 FORMAT_VERSION = 1
 Requirements = Mapping[str, tuple[str, ...]]

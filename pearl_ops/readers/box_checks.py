@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.matching.boxes import closest
 from pearl_ops.readers.known_images import KnownImage, beside_truth, evenly_spaced
 from pearl_ops.readers.records import Box, corners_to_xywh

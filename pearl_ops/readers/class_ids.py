@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.matching.boxes import closest
 from pearl_ops.matching.roles import Role, role_of
 from pearl_ops.readers.known_images import KnownImage, beside_truth, evenly_spaced

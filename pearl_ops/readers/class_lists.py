@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import read_json, read_text, read_yaml
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import read_json, read_text, read_yaml
 from pearl_ops.readers.paths import shared_length
 from pearl_ops.readers.source import sniff
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pearl_ops.arguments import check_choice
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.arguments import check_choice
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.readers.attributes import celeba, market, matrices, peta, table
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.scenes import (

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from pearl_ops.files import plain_text, read_text
+from pearl_ops.core.files import plain_text, read_text
 from pearl_ops.readers.records import ReadLog
 
 Parsed = TypeVar("Parsed")

@@ -5,8 +5,8 @@ from typing import Any
 
 from scipy.io import loadmat
 
-from pearl_ops.errors import PearlOpsError, one_line
-from pearl_ops.files import check_file
+from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.files import check_file
 
 
 def read_mat(path: Path) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.readers.known_images import Candidates, KnownImage, fits_clearly_better
 from pearl_ops.readers.paths import name_parts
 from pearl_ops.readers.records import Box, ImageKey

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.readers.known_images import Candidates, KnownImage
 from pearl_ops.readers.numbering import Found, match_frames, match_numbers
 from pearl_ops.readers.paths import NameIndex, name_parts, shared_length, split_of

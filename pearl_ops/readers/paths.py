@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from pearl_ops.files import plain_text
-from pearl_ops.images import IMAGE_SUFFIXES
+from pearl_ops.core.files import plain_text
+from pearl_ops.core.images import IMAGE_SUFFIXES
 
 SPLIT_WORDS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -19,7 +19,8 @@ SPLIT_WORDS = {
 
 def walk(folder: Path) -> list[Path]:
     """Every file below a folder, in order, through links, without hidden files and archive leftovers."""
-    files, seen = [], set()
+    files = []
+    seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
             folders.clear()

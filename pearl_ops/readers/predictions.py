@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from pearl_ops.arguments import check_choice
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.arguments import check_choice
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.readers import results_json
 from pearl_ops.readers.box_checks import check_not_fractions
 from pearl_ops.readers.class_lists import find_class_lists, is_text_list, list_for

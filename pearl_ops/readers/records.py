@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pearl_ops.errors import PearlOpsError, one_line
-from pearl_ops.files import plain_text, snake_case
+from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.files import plain_text, snake_case
 
 MAX_BOXES_PER_IMAGE = 10_000
 Scalar = str | bool | int | float

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.readers.records import Box, Frame, ReadLog
 
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.matching.roles import Role, role_of
 from pearl_ops.readers.lines import id_text, is_gap, is_number, number, whole_number
 from pearl_ops.readers.paths import is_image

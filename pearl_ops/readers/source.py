@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.files import read_text
+from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.core.files import read_text
 from pearl_ops.readers.lines import data_lines
 from pearl_ops.readers.paths import SPLIT_WORDS, NameIndex, is_image, split_of, walk
 from pearl_ops.readers.records import ReadLog

@@ -10,9 +10,9 @@ from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path, PurePath
 
-from pearl_ops.errors import PearlOpsError, one_line
-from pearl_ops.files import check_file, read_text, snake_case
-from pearl_ops.images import IMAGE_SUFFIXES
+from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.files import check_file, read_text, snake_case
+from pearl_ops.core.images import IMAGE_SUFFIXES
 from pearl_ops.readers.lines import THOUSANDS_OR_DECIMALS, is_number, number
 from pearl_ops.readers.records import ReadLog
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from pearl_ops.arguments import check_choice
+from pearl_ops.core.arguments import check_choice
 from pearl_ops.report.assurance import Power
 from pearl_ops.report.wording import describe_points
 from pearl_ops.slices.paired import Change

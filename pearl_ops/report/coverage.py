@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pearl_ops.arguments import check_choice
+from pearl_ops.core.arguments import check_choice
 from pearl_ops.report.wording import describe
 from pearl_ops.slices.conditions import Condition
 

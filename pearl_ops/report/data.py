@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from pearl_ops.arguments import check_choice
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import check_version
+from pearl_ops.core.arguments import check_choice
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import check_version
 from pearl_ops.report.assurance import Power, describe_review
 from pearl_ops.report.breakdown import HEADING, Group, describe_breakdown
 from pearl_ops.report.coverage import Coverage

@@ -6,11 +6,11 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import replacing
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import replacing
+from pearl_ops.core.saving import check_replaceable
 from pearl_ops.report.data import Report
 from pearl_ops.report.page import as_html
-from pearl_ops.saving import check_replaceable
 
 CSV_COLUMNS = (
     *("rank", "description", "conditions", "is_covariate", "size", "misses", "miss_rate", "interval_low"),

@@ -12,12 +12,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pearl_ops.defaults import NOT_APPLICABLE
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import replacing
+from pearl_ops.core.defaults import NOT_APPLICABLE
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import replacing
+from pearl_ops.core.saving import check_replaceable
 from pearl_ops.matching.miss_rate import MissRateCurve
 from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
-from pearl_ops.saving import check_replaceable
 from pearl_ops.tagging.diagnostics import RECALLS
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -99,8 +99,10 @@ def save_diagnosis(diagnosis: Diagnosis, folder: Path) -> list[Path]:
 
 
 def _scatter(axes: Axes, item: DimensionDiagnosis) -> None:
-    cosines, classes = np.array(item.cosines), np.array([value or "no label" for value in item.classes])
-    (x, y), is_other = cosines.T, ~np.isin(classes, item.axes)
+    cosines = np.array(item.cosines)
+    classes = np.array([value or "no label" for value in item.classes])
+    (x, y) = cosines.T
+    is_other = ~np.isin(classes, item.axes)
     axes.scatter(x[is_other], y[is_other], s=6, color="lightgray")
     for value in item.axes:
         axes.scatter(x[classes == value], y[classes == value], s=8, alpha=0.7, label=value)

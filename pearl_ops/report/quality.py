@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pearl_ops.files import check_version
+from pearl_ops.core.files import check_version
 from pearl_ops.tagging.diagnostics import Curve
 from pearl_ops.tagging.seen import describe_excluded
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.files import check_version, read_yaml, snake_case
-from pearl_ops.nesting import check_content
+from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.core.files import check_version, read_yaml, snake_case
+from pearl_ops.core.nesting import check_content
 from pearl_ops.slices.parsing import SliceLike, parse_number
 
 FORMAT_VERSION = 1

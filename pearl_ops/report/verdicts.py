@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-MET, VIOLATED, TOO_LITTLE_DATA = "met", "violated", "too little data"
+MET = "met"
+VIOLATED = "violated"
+TOO_LITTLE_DATA = "too little data"
 # The worst first. 1 and 2 are bad input and bad usage.
 EXIT_CODES = {VIOLATED: 3, TOO_LITTLE_DATA: 4, MET: 0}
 

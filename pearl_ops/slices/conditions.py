@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.core.errors import PearlOpsError
 
 MAX_VALUES = 64
 MAX_CUTS = 1000
@@ -121,7 +121,9 @@ def _thresholds(name: str, values: np.ndarray, cuts: Sequence[float] | None) -> 
     by_count = {int((known < cut).sum()): float(cut) for cut in sorted(cuts, reverse=True)}
     edges = sorted(cut for below, cut in by_count.items() if 0 < below < len(known))
     codes = np.where(np.isfinite(values), np.searchsorted(edges, values, side="right"), len(edges) + 1)
-    bins, conditions, membership = np.arange(len(edges) + 2), [], []
+    bins = np.arange(len(edges) + 2)
+    conditions = []
+    membership = []
     for position, edge in enumerate(edges):
         conditions += [Condition(name, "<", edge), Condition(name, ">=", edge)]
         membership += [bins <= position, (bins > position) & (bins <= len(edges))]

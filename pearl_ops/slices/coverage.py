@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.core.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 from pearl_ops.slices.conditions import Condition
 
 MAX_VALUES = 24

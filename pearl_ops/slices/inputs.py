@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.slices.clusters import Clusters, joined
 from pearl_ops.slices.conditions import Column
 
@@ -69,7 +69,8 @@ def with_look_alikes(clusters: Clusters, columns: Sequence[Column]) -> Clusters:
 
     They are tested as clusters too, if there are enough of them to tell.
     """
-    videos, innermost = clusters.chains[0][0], clusters.chains[0][-1]
+    videos = clusters.chains[0][0]
+    innermost = clusters.chains[0][-1]
     values = [column.codes for column in columns if column.conditions and column.conditions[0].operator == "=="]
     alike = reduce(joined, values, videos)
     are_videos = np.bincount(videos)[videos].mean() > MANY

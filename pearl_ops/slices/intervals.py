@@ -63,7 +63,8 @@ def _upper_end(values: np.ndarray, members: Members, ceiling: float) -> float:
 
     # A grid that does not depend on the values keeps the order of two results exact.
     reach = 2.0 ** np.ceil(np.log2(max(abs(ceiling), np.abs(values).max(), 1)))
-    low, high = -reach, reach
+    low = -reach
+    high = reach
     while high - low > 2.0**-HALVINGS:
         middle = (low + high) / 2
         if middle >= ceiling or all(rules_out(middle) for rules_out in tests):

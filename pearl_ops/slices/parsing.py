@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.slices.conditions import Condition, JustAbove
 
 SliceLike = str | Mapping[str, Any] | None
@@ -61,7 +61,8 @@ def _parts(text: str) -> list[str]:
         elif not parts:
             return [text]
         elif pending:
-            parts[-1], pending = parts[-1] + pending + piece, ""
+            parts[-1] = parts[-1] + pending + piece
+            pending = ""
         else:
             pending = piece
     return parts
@@ -76,7 +77,8 @@ def _split(part: str) -> tuple[str, ...]:
 def _condition(
     name: str, operator: str, text: str, table: pd.DataFrame, choices: Mapping[str, Sequence[str]]
 ) -> Condition:
-    name, text = column_named(name, table), text.strip().strip("\"'“”")
+    name = column_named(name, table)
+    text = text.strip().strip("\"'“”")
     values = table[name].dropna().infer_objects()
     is_number = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
     if is_number:

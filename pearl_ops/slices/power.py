@@ -17,7 +17,8 @@ def smallest_weakness(found: Findings, conditions: int, share: float, accuracy: 
     """
     if share * found.size < min_size or conditions not in found.levels:
         return None
-    size, usual = share * found.effective_size, found.miss_rate
+    size = share * found.effective_size
+    usual = found.miss_rate
     counts = np.linspace(usual * size, size, 2001)[1:]
     passing = counts[
         log_binomial_tail(counts, np.full(len(counts), size), np.array(usual)) <= np.log(found.levels[conditions])

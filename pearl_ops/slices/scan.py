@@ -44,7 +44,8 @@ def scan(
     tested: Counter[int] = Counter()
     promising: dict[int, list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)
     for parts, (size, observed, against) in _tables(columns, test, depth):
-        length, large = sum(part.terms.shape[1] for part in parts), size >= min_size
+        length = sum(part.terms.shape[1] for part in parts)
+        large = size >= min_size
         tested[length] += int(large.sum())
         positions = np.nonzero(large & (observed > against))
         log_p = test.log_p(size[positions], observed[positions], against[positions])

@@ -80,10 +80,12 @@ class Round(ABC):
         return found.tested, list(dict.fromkeys(candidates))
 
     def _best_of(self, candidates: list[Terms], level: float) -> Terms | None:
-        best, to_beat = None, np.log(level)
+        best = None
+        to_beat = np.log(level)
         for terms in candidates:
             if (log_p := self._adjusted(terms, to_beat)) < to_beat:
-                best, to_beat = terms, log_p
+                best = terms
+                to_beat = log_p
         return best
 
     def _adjusted(self, terms: Terms, to_beat: float = np.inf) -> float:

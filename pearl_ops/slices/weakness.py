@@ -43,7 +43,8 @@ class WeaknessRound(Round):
 
     def log_p_above(self, rows: np.ndarray, parent: np.ndarray) -> float:
         """A score test, given the covariates. On raw rates, a condition that picks smaller people would look needed."""
-        inside, errors = rows[parent], self.errors[parent]
+        inside = rows[parent]
+        errors = self.errors[parent]
         if errors.all():
             return np.inf
         log_odds = logit(self.expected[parent].clip(1e-9, 1 - 1e-9))

@@ -1,10 +1,9 @@
 """Count a search's work before it starts."""
 
 import math
-import warnings
 from collections.abc import Sequence
 
-from pearl_ops.errors import PearlOpsError, PearlOpsWarning
+from pearl_ops.core.errors import PearlOpsError, warn
 from pearl_ops.slices.blocks import pack
 from pearl_ops.slices.conditions import Column
 
@@ -27,7 +26,7 @@ def announce_work(columns: Sequence[Column], depth: int) -> None:
     if (steps := count_steps(columns, depth)) > ANNOUNCED_STEPS:
         duration = "hours" if steps > 30 * MAX_STEPS else "minutes"
         message = f"{_describe(columns, depth, steps)}, and may run for {duration}. To shorten it, {REMEDY}."
-        warnings.warn(message, PearlOpsWarning, stacklevel=3)
+        warn(message)
 
 
 def count_steps(columns: Sequence[Column], depth: int) -> int:

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from pearl_ops.progress import Progress, counting
+from pearl_ops.core.progress import Progress, counting
 from pearl_ops.tagging.decisions import Tags
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.vision.encoder import CropSource
@@ -46,12 +46,14 @@ def tag_sources(
 def _tag(
     tagger: Tagger, sources: Sequence[CropSource], visibility: np.ndarray, abstain: bool, progress: Progress
 ) -> Tagged:
-    encoded, count = tagger.embed_files(sources, progress=progress), len(sources)
+    encoded = tagger.embed_files(sources, progress=progress)
+    count = len(sources)
     tags = {name: Tags([None] * count, [None] * count) for name in tagger.ontology.dimensions}
     if encoded.rows:
         for name, decided in tagger.decide(encoded.vectors, visibility[encoded.rows], abstain=abstain).items():
             for row, value, confidence in zip(encoded.rows, *decided, strict=True):
-                tags[name].values[row], tags[name].confidences[row] = value, confidence
+                tags[name].values[row] = value
+                tags[name].confidences[row] = confidence
     return Tagged(tags, encoded.pixels_by_source(), encoded.failures, tagger.backbone.precision)
 
 

@@ -15,10 +15,10 @@ from scipy.special import log_softmax, softmax
 from sklearn.model_selection import GroupKFold
 from sklearn.utils.class_weight import compute_sample_weight
 
-from pearl_ops.arguments import absolute
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import check_version, read_json, replacing
-from pearl_ops.saving import check_replaceable
+from pearl_ops.core.arguments import absolute
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import check_version, read_json, replacing
+from pearl_ops.core.saving import check_replaceable
 from pearl_ops.tagging.seen import SeenCrops
 
 FORMAT_VERSION = 2

@@ -13,15 +13,17 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 from scipy.special import softmax
 
-from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError, one_line
-from pearl_ops.files import check_version, read_json
+from pearl_ops.core import defaults
+from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.files import check_version, read_json
 from pearl_ops.ontology.loading import OntologyLike, load_ontology
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.tagging.seen import TRAINED, Exposure, SeenCrops
 
 FORMAT_VERSION = 2
-DESCRIPTION, HEADS, TOWER = "checkpoint.json", "heads.safetensors", "tower.safetensors"
+DESCRIPTION = "checkpoint.json"
+HEADS = "heads.safetensors"
+TOWER = "tower.safetensors"
 SEEN = "seen.json"
 
 
@@ -40,7 +42,8 @@ class Head:
     def share_out(self, zero_shot: pd.DataFrame, logits: np.ndarray) -> pd.DataFrame:
         """The values that it was trained on share their probability anew. The others keep their zero-shot one."""
         known = [at for at, value in enumerate(self.values) if value in zero_shot]
-        columns, revised = [self.values[at] for at in known], zero_shot.copy()
+        columns = [self.values[at] for at in known]
+        revised = zero_shot.copy()
         if known:
             shares = softmax(logits[:, known], axis=1)
             revised[columns] = shares * zero_shot[columns].to_numpy().sum(axis=1, keepdims=True)

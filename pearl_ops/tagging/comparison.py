@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pearl_ops.defaults import SCORINGS
+from pearl_ops.core.defaults import SCORINGS
 from pearl_ops.tagging.metrics import Labelled, encode, score_tags
 from pearl_ops.tagging.tagger import Tagger, Vectors
 
@@ -40,7 +40,8 @@ def accuracies(
     labelled = {}
     for name, known in labels.items():
         if (known >= 0).any():
-            values, predicted = list(probabilities[name]), best_labelled_value(probabilities[name], known)
+            values = list(probabilities[name])
+            predicted = best_labelled_value(probabilities[name], known)
             scores[name] = balanced_accuracy(known, predicted, min_class_size)
             truth = [values[at] if at >= 0 else None for at in known]
             labelled[name] = Labelled(values, truth, [values[at] for at in predicted])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.core.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 from pearl_ops.ontology.model import Dimension, Ontology, Requirements
 
 

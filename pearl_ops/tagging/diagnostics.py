@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, precision_recall_curve
 from sklearn.model_selection import StratifiedGroupKFold
 
-from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.core.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 
 FOLDS = 5
 MIN_GROUPS_A_CLASS = 10
@@ -52,7 +52,9 @@ def probe_curves(
     if len(common) < 2:
         return {}
     rows = rows[np.isin(truth[rows], common)]
-    features, labels, probed = embeddings[rows], truth[rows], np.zeros((len(rows), probabilities.shape[1]))
+    features = embeddings[rows]
+    labels = truth[rows]
+    probed = np.zeros((len(rows), probabilities.shape[1]))
     for train, test in StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0).split(features, labels, groups[rows]):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # without a penalty, separable data never converges
@@ -60,7 +62,8 @@ def probe_curves(
         probed[np.ix_(test, probe.classes_)] = probe.predict_proba(features[test].astype(float))
     curves = {}
     for at in common:
-        is_member, scores = labels == at, (probabilities.to_numpy()[rows, at], probed[:, at])
+        is_member = labels == at
+        scores = (probabilities.to_numpy()[rows, at], probed[:, at])
         zero_shot_ap, probe_ap = (float(average_precision_score(is_member, score)) for score in scores)
         zero_shot, trained = (_precisions(is_member, score) for score in scores)
         curves[str(probabilities.columns[at])] = Curve(

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pearl_ops.errors import PearlOpsError, one_line
-from pearl_ops.progress import Progress, track
+from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.progress import Progress, track
 from pearl_ops.tagging.batches import Tagged, tag_sources
 from pearl_ops.tagging.decisions import Tags
 from pearl_ops.tagging.tagger import Tagger
@@ -21,7 +21,9 @@ class Worker:
     """Ray starts it again if it dies, and gives it its unfinished task."""
 
     def __init__(self, settings: dict[str, Any], revision: str, abstain: bool) -> None:
-        self.settings, self.revision, self.abstain = settings, revision, abstain
+        self.settings = settings
+        self.revision = revision
+        self.abstain = abstain
         self.tagger: Tagger | None = None
 
     def __call__(self, task: dict[str, Any]) -> dict[str, Any]:

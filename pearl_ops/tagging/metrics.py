@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from pearl_ops.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.core.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 from pearl_ops.tagging.seen import describe_excluded, only_excluded
 
 DRAWS = 1000
@@ -109,7 +109,9 @@ class TagScores:
 def encode(item: Labelled) -> tuple[np.ndarray, np.ndarray, dict[str, int]]:
     """Positions among the values, with ``LEFT_OUT`` on both sides for crops that are not scored, and the reasons."""
     positions = {value.casefold(): position for position, value in enumerate(item.values)}
-    truth, predicted, reasons = np.full(len(item.truth), LEFT_OUT), np.full(len(item.truth), LEFT_OUT), []
+    truth = np.full(len(item.truth), LEFT_OUT)
+    predicted = np.full(len(item.truth), LEFT_OUT)
+    reasons = []
     for row, (label, tag) in enumerate(zip(item.truth, item.predicted, strict=True)):
         label = ("yes" if label else "no") if isinstance(label, bool) else label
         if label is None or label in ("", NOT_OBSERVABLE, NOT_APPLICABLE):
@@ -143,9 +145,13 @@ def score_tags(
     if not encoded:
         return None
     codes = pd.factorize(np.asarray(groups, dtype=object))[0]
-    dimensions, balanced, attribute_means, set_sizes = {}, [], [], np.zeros((3, len(codes)))
+    dimensions = {}
+    balanced = []
+    attribute_means = []
+    set_sizes = np.zeros((3, len(codes)))
     for name, (truth, predicted, left_out) in encoded.items():
-        values, rows = list(labelled[name].values), truth != LEFT_OUT
+        values = list(labelled[name].values)
+        rows = truth != LEFT_OUT
         count = len(values)
         cells = (truth * (count + 1) + predicted)[rows]
         by_group = csr_array((np.ones(len(cells)), (codes[rows], cells)), shape=(codes.max() + 1, count * (count + 1)))
@@ -156,13 +162,13 @@ def score_tags(
         )
         confusion[1:] += np.random.default_rng(seed + 1).gamma(prior, size=confusion[1:].shape)
 
-        right, labels, tags = (
-            np.einsum("dii->di", confusion[..., :count]),
-            confusion.sum(axis=2),
-            confusion.sum(axis=1)[:, :count],
-        )
-        total, large = labels.sum(axis=1, keepdims=True), support >= min(max(min_class_size, 1), support.max())
-        recall, specificity = _ratio(right, labels), _ratio(total - labels - tags + right, total - labels)
+        right = np.einsum("dii->di", confusion[..., :count])
+        labels = confusion.sum(axis=2)
+        tags = confusion.sum(axis=1)[:, :count]
+        total = labels.sum(axis=1, keepdims=True)
+        large = support >= min(max(min_class_size, 1), support.max())
+        recall = _ratio(right, labels)
+        specificity = _ratio(total - labels - tags + right, total - labels)
         balanced.append(recall[:, large].mean(axis=1))
         by_class = {"precision": _ratio(right, tags), "recall": recall, "f1": _ratio(2 * right, labels + tags)}
         dimensions[name] = DimensionScores(
@@ -176,7 +182,8 @@ def score_tags(
         # As binary attributes: "yes" alone for a yes-or-no dimension, and each value of any other.
         is_attribute = np.array([value != "no" or sorted(values) != ["no", "yes"] for value in values] + [False])
         attribute_means += list(((recall + specificity) / 2).T[is_attribute[:-1] & large & (support < support.sum())])
-        in_truth, in_tags = rows & is_attribute[truth], rows & is_attribute[predicted]
+        in_truth = rows & is_attribute[truth]
+        in_tags = rows & is_attribute[predicted]
         set_sizes += [in_truth & (truth == predicted), in_truth, in_tags]
     is_scored = np.any([truth != LEFT_OUT for truth, _, _ in encoded.values()], axis=0)
     mean_accuracy = np.mean(attribute_means, axis=0) if attribute_means else np.full(DRAWS + 1, np.nan)
@@ -209,7 +216,8 @@ def _mean_draws(values: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray
 
 def _resample(by_group: Any, seed: int) -> np.ndarray:
     """The column sums, then a row for each random weighting of the groups. One seed weights all dimensions alike."""
-    rng, count = np.random.default_rng(seed), by_group.shape[0]
+    rng = np.random.default_rng(seed)
+    count = by_group.shape[0]
     draws = [rng.exponential(size=(DRAWS_AT_ONCE, count)) @ by_group for _ in range(DRAWS // DRAWS_AT_ONCE)]
     return np.vstack([np.ones(count) @ by_group, *draws])
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pearl_ops.files import check_version
+from pearl_ops.core.files import check_version
 from pearl_ops.matching.boxes import areas, intersections
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.vision.encoder import CropSource

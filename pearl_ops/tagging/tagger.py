@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from pearl_ops import defaults
-from pearl_ops.arguments import check_choice
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.images import to_rgb
+from pearl_ops.core import defaults
+from pearl_ops.core.arguments import check_choice
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.images import to_rgb
+from pearl_ops.core.progress import Progress
 from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Dimension
-from pearl_ops.progress import Progress
 from pearl_ops.tagging.calibration import Calibration, DimensionCalibration
 from pearl_ops.tagging.checkpoint import Checkpoint, Head, ontology_for
 from pearl_ops.tagging.decisions import Conditions, Tags, decide
@@ -63,7 +63,8 @@ class Tagger:
         self.checkpoint = Checkpoint.find(model)
         if self.checkpoint is None:
             self.backbone = load_backbone(model, device=device, precision=precision)
-            self.name, self.revision = self.backbone.name, self.backbone.revision
+            self.name = self.backbone.name
+            self.revision = self.backbone.revision
         else:
             self._load(self.checkpoint, device, precision)
         for name in self.calibration.dimensions.keys() & self.ontology.dimensions.keys():
@@ -93,7 +94,8 @@ class Tagger:
         )
 
     def embed(self, images: Iterable[Image.Image]) -> Vectors:
-        images, batches = [images] if isinstance(images, Image.Image) else list(images), []
+        images = [images] if isinstance(images, Image.Image) else list(images)
+        batches = []
         for position, image in enumerate(images):
             if not isinstance(image, Image.Image) or 0 in image.size:
                 raise PearlOpsError(f"Image {position} is empty or not a PIL image; open it with PIL.Image.open.")
@@ -201,7 +203,8 @@ class Tagger:
     def _zero_shot(self, dimension: Dimension, vectors: Vectors) -> np.ndarray:
         if not len(vectors[PIXELS]):
             return np.empty((0, len(dimension.values)))
-        images, scale = vectors[self.region_of(dimension)], self.backbone.logit_scale
+        images = vectors[self.region_of(dimension)]
+        scale = self.backbone.logit_scale
         prompts = self.prompt_embeddings(dimension)
         if dimension.multi_label:
             pairs = [

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupKFold
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.tagging.seen import Crops
 from pearl_ops.vision.encoder import CropSource

@@ -48,8 +48,10 @@ def fit_head(
     balance: bool,
 ) -> Fit:
     """logits = t · features @ zero_shot + features @ Δ + b, with the pull on Δ that does best on held-out groups."""
-    prior, reduced = (features @ zero_shot).astype(float), ((features - basis.mean) @ basis.directions).astype(float)
-    classes, known = zero_shot.shape[1], labels >= 0
+    prior = (features @ zero_shot).astype(float)
+    reduced = ((features - basis.mean) @ basis.directions).astype(float)
+    classes = zero_shot.shape[1]
+    known = labels >= 0
     design = np.column_stack([reduced, np.ones(len(labels))])
     prior -= prior.mean(axis=1, keepdims=True)
     weights = loss_weights(np.bincount(labels[known], minlength=classes), balance)[labels] * known
@@ -88,7 +90,8 @@ def _minimise(
     start: np.ndarray | None,
 ) -> np.ndarray:
     """log t, then Δ and b. scikit-learn's logistic regression takes no starting classifier to pull towards."""
-    count, classes = max(len(labels), 1), prior.shape[1]
+    count = max(len(labels), 1)
+    classes = prior.shape[1]
     weak = PRIOR_LABELS / count / 4
     penalties = np.r_[weak, np.repeat([*[pull] * (design.shape[1] - 1), weak], classes)]
     # In units of each parameter's curvature, L-BFGS needs a fraction of the steps.

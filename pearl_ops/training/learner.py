@@ -8,7 +8,7 @@ from accelerate import Accelerator
 from PIL import Image
 from torch.nn.functional import normalize
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.tagging.scores import class_means
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.training.examples import loss_weights
@@ -26,7 +26,9 @@ class Learner(torch.nn.Module):
         self, zero_shot: Tagger, counts: Mapping[str, np.ndarray], settings: Settings, accelerator: Accelerator
     ) -> None:
         super().__init__()
-        self.zero_shot, self.settings, self.accelerator = zero_shot, settings, accelerator
+        self.zero_shot = zero_shot
+        self.settings = settings
+        self.accelerator = accelerator
         self.device = zero_shot.backbone.device
         self.backbone = create_backbone(zero_shot.backbone.name, self.device, "exact")
         self.model = self.backbone.model.requires_grad_(settings.train_text)

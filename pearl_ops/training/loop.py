@@ -15,8 +15,8 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 from PIL import Image
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.progress import Progress, track
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.progress import Progress, track
 from pearl_ops.tagging.checkpoint import Head
 from pearl_ops.tagging.comparison import balanced_accuracy, best_labelled_value
 from pearl_ops.tagging.tagger import Tagger
@@ -46,7 +46,8 @@ class FineTuning:
         self, out_dir: Path, on_epoch: Callable[[History], None]
     ) -> tuple[dict[str, Head], dict[str, np.ndarray], History]:
         """The classifiers and the tower's weights of the best epoch, and every epoch's figures."""
-        settings, accelerator = self.settings, self.accelerator
+        settings = self.settings
+        accelerator = self.accelerator
         torch.manual_seed(settings.seed)
         learner = Learner(self.zero_shot, self.training.counts(self.zero_shot.ontology), settings, accelerator)
         weights = learner.trainable()
@@ -83,15 +84,20 @@ class FineTuning:
 
     def _train_epoch(self, model: Any, learner: Learner, optimizer: torch.optim.Optimizer, epoch: int) -> float:
         """Its order and captions depend on the seed and the epoch alone, so a resumed run repeats them."""
-        settings, accelerator, examples = self.settings, self.accelerator, self.training
-        rng, processes = np.random.default_rng([settings.seed, epoch]), accelerator.num_processes
+        settings = self.settings
+        accelerator = self.accelerator
+        examples = self.training
+        rng = np.random.default_rng([settings.seed, epoch])
+        processes = accelerator.num_processes
         share = min(settings.batch_size, len(examples)) // processes
         batches = rng.permutation(len(examples))[: len(examples) // (share * processes) * share * processes]
         batches = batches.reshape(-1, processes, share)
-        crops, losses = _crops(examples, batches[:, accelerator.process_index].ravel()), []
+        crops = _crops(examples, batches[:, accelerator.process_index].ravel())
+        losses = []
         step = f"Epoch {epoch + 1} of {settings.epochs}"
         for number, batch in enumerate(track(batches, step, len(batches), self.progress)):
-            rows, update = batch.ravel(), number // settings.accumulate
+            rows = batch.ravel()
+            update = number // settings.accumulate
             together = min(settings.accumulate, len(batches) - update * settings.accumulate)
             is_last = number + 1 == update * settings.accumulate + together
             captions = [self._caption(learner, row, rng) for row in rows.tolist()]
@@ -115,13 +121,17 @@ class FineTuning:
         return draw_caption(attributes, self.settings.captions, learner.backbone.fits, rng)
 
     def _validate(self, learner: Learner) -> float:
-        accelerator, examples, size = self.accelerator, self.validation, self.settings.batch_size
+        accelerator = self.accelerator
+        examples = self.validation
+        size = self.settings.batch_size
         rows = np.array_split(np.arange(len(examples)), accelerator.num_processes)[accelerator.process_index]
-        crops, starts = _crops(examples, rows), range(0, len(rows), size)
+        crops = _crops(examples, rows)
+        starts = range(0, len(rows), size)
         own = [
             learner.embed(list(islice(crops, size))) for _ in track(starts, "Validating", len(starts), self.progress)
         ]
-        batches, scores = gather_object(own), []
+        batches = gather_object(own)
+        scores = []
         for name, means in learner.classes().items():
             if ((labels := examples.labels[name]) >= 0).any():
                 features = np.concatenate([batch[learner.regions[name]] for batch in batches])
@@ -132,7 +142,8 @@ class FineTuning:
     @torch.no_grad()
     def _heads(self, learner: Learner) -> dict[str, Head]:
         """The text side is kept as its class embeddings, for the values that had examples."""
-        heads, counts = {}, self.training.counts(self.zero_shot.ontology)
+        heads = {}
+        counts = self.training.counts(self.zero_shot.ontology)
         for name, means in learner.classes().items():
             seen = np.flatnonzero(counts[name])
             weights = learner.backbone.logit_scale * means.cpu().numpy()[seen].T

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pearl_ops.errors import some
+from pearl_ops.core.errors import some
 from pearl_ops.tagging.checkpoint import Checkpoint
 from pearl_ops.tagging.comparison import balanced_accuracy, best_labelled_value
 from pearl_ops.training.examples import MIN_CLASS_SIZE, class_weights

@@ -9,8 +9,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
-from pearl_ops.errors import PearlOpsError, one_line
-from pearl_ops.files import check_version, replacing
+from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.files import check_version, replacing
 
 FORMAT_VERSION = 1
 FILE_NAME = "resume.safetensors"

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, fields
 from typing import Any
 
-from pearl_ops import defaults
-from pearl_ops.arguments import check_choice
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core import defaults
+from pearl_ops.core.arguments import check_choice
+from pearl_ops.core.errors import PearlOpsError
 
 DEPTHS = ("head", "adapters", "full")
 CAPTIONS = ("FP", "RP", "CP")

@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -12,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pearl_ops.arguments import absolute
-from pearl_ops.errors import PearlOpsError, PearlOpsWarning, some
+from pearl_ops.core.arguments import absolute
+from pearl_ops.core.errors import PearlOpsError, some, warn
+from pearl_ops.core.progress import Progress, track
 from pearl_ops.ontology.model import Ontology
-from pearl_ops.progress import Progress, track
 from pearl_ops.tagging.checkpoint import Checkpoint, Head
 from pearl_ops.tagging.scores import class_means
 from pearl_ops.tagging.seen import SeenCrops
@@ -84,14 +83,16 @@ def train_tagger(
 
 
 def _usable(examples: Examples, progress: Progress) -> tuple[Examples, list[str]]:
-    given, examples, notes = examples.labels.keys(), examples.trainable(), []
+    given = examples.labels.keys()
+    examples = examples.trainable()
+    notes = []
     readable = encode_sources(examples.sources, progress=progress)
     if readable.failures:
         reasons = some(dict.fromkeys(readable.failures.values()))
         if not readable.rows:
             raise PearlOpsError(f"No labelled crop could be made: {reasons}")
         notes.append(f"{len(readable.failures):,} labelled crops were left out. {reasons}")
-        warnings.warn(notes[-1], PearlOpsWarning, stacklevel=3)
+        warn(notes[-1])
         examples = examples.subset(readable.rows).trainable()
     if untrained := [name for name in given if name not in examples.labels]:
         notes.append(f"Too few labels to train: {some(untrained, 12)}.")
@@ -111,7 +112,8 @@ class _Job:
     tower: dict[str, np.ndarray] = field(default_factory=dict)
 
     def tagger(self, model: str | Path | None = None) -> Tagger:
-        model, labelled = model or self.settings.model, self.examples.labels
+        model = model or self.settings.model
+        labelled = self.examples.labels
         return Tagger(self.ontology, model, self.device, scoring=self.settings.scoring, dimensions=labelled)
 
     def checkpoint(self) -> Checkpoint:
@@ -121,14 +123,18 @@ class _Job:
         return Checkpoint(self.ontology, model, base.revision, self.heads)
 
     def fit_heads(self) -> None:
-        tagger, examples = self.tagger(), self.examples
+        tagger = self.tagger()
+        examples = self.examples
         vectors = tagger.embed_files(examples.sources, progress=self.progress).vectors
-        zero_shot, counts = tagger.score(vectors), examples.counts(self.ontology)
+        zero_shot = tagger.score(vectors)
+        counts = examples.counts(self.ontology)
         folds = examples.folds(self.settings.validation, self.settings.seed)
         folds = folds[: max(round(ENOUGH_HELD_OUT / len(folds[0][1])), 2)]
-        held_out, bases = np.concatenate([validation for _, validation in folds]), {}
+        held_out = np.concatenate([validation for _, validation in folds])
+        bases = {}
         for name, labels in track(examples.labels.items(), "Fitting heads", len(counts), self.progress):
-            dimension, trained = self.ontology.dimensions[name], zero_shot[name]
+            dimension = self.ontology.dimensions[name]
+            trained = zero_shot[name]
             if len(seen := examples.learnable_classes(name)) > 1:
                 region = tagger.region_of(dimension)
                 features = np.hstack([vectors[region], vectors["whole"]])
@@ -146,7 +152,8 @@ class _Job:
                 )
                 self.heads[name] = head = Head([dimension.values[at] for at in seen], region, fit.weights, fit.bias)
                 trained = head.share_out(zero_shot[name], fit.held_out_logits)
-            before, after = zero_shot[name].iloc[held_out], trained.iloc[held_out]
+            before = zero_shot[name].iloc[held_out]
+            after = trained.iloc[held_out]
             self.scores[name] = judge(before, after, labels[held_out], counts[name])
 
     def fine_tune(self, out_dir: Path, afresh: bool, on_epoch: Callable[[list[dict[str, Any]]], None]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import open_clip
 import torch
 
-from pearl_ops.files import read_json, read_text
+from pearl_ops.core.files import read_json, read_text
 
 # OpenAI's files repeat these settings beside the weights.
 OPENAI_SETTINGS = ("input_resolution", "context_length", "vocab_size")

@@ -13,8 +13,8 @@ from PIL import Image
 from safetensors.torch import load_file
 from torch.nn.functional import normalize
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.regions import BODY_REGIONS
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.regions import BODY_REGIONS
 from pearl_ops.vision.crops import crop_region, is_upright, pad_to_square
 from pearl_ops.vision.int8 import quantize_blocks
 from pearl_ops.vision.loading import (
@@ -50,7 +50,10 @@ class Backbone(ABC):
     """Set where float16 was our choice and not the user's: the model that takes over a batch which overflows."""
 
     def __init__(self, name: str, device: torch.device, precision: str) -> None:
-        self.name, self.device, self.precision, self.dtype = name, device, precision, dtype_of(precision)
+        self.name = name
+        self.device = device
+        self.precision = precision
+        self.dtype = dtype_of(precision)
 
     @abstractmethod
     def fits(self, text: str) -> bool:
@@ -89,7 +92,8 @@ class Backbone(ABC):
         """A pooling model gives every region from one pass through its tower. Others take a pass for each."""
         if not self.pools_regions:
             return {name: _unit(self.image_features([crop_region(crop, name) for crop in crops])) for name in regions}
-        tokens, pooled = self.patch_tokens(crops), {}
+        tokens = self.patch_tokens(crops)
+        pooled = {}
         side = round(tokens.shape[1] ** 0.5)
         for name in dict.fromkeys(["whole", *regions]):
             top, bottom = (round(edge * side) * side for edge in BODY_REGIONS[name])
@@ -135,7 +139,8 @@ def load_backbone(
         tuned: a safetensors file of weights that replace some of the model's.
     """
     model = at_home(model)
-    chosen, local = choose_device(device), Path(model.rpartition(":")[2])
+    chosen = choose_device(device)
+    local = Path(model.rpartition(":")[2])
     files = ([local, *local.glob("*.*")] if local.exists() else []) + ([tuned] if tuned else [])
     modified_ns = tuple(file.stat().st_mtime_ns for file in files)
     resolved = choose_precision(chosen, precision, model)

@@ -31,7 +31,8 @@ class _Padding(NamedTuple):
 
 class CachedPaddingTower:
     def __init__(self, tower: Any, to_pixels: Callable[[Sequence[Image.Image]], torch.Tensor]) -> None:
-        self._tower, self._to_pixels = tower, to_pixels
+        self._tower = tower
+        self._to_pixels = to_pixels
         self._side = tower.config.image_size // tower.config.patch_size
         self._paddings: dict[int, _Padding] = {}
 
@@ -41,7 +42,8 @@ class CachedPaddingTower:
         return self._side - 2 * min(spare, max(self._side - MIN_COLUMNS, 0) // 2)
 
     def tokens(self, crops: Sequence[Image.Image]) -> torch.Tensor:
-        pixels, widths = self._to_pixels(crops), torch.tensor([self.columns_of(crop) for crop in crops])
+        pixels = self._to_pixels(crops)
+        widths = torch.tensor([self.columns_of(crop) for crop in crops])
         tokens = pixels.new_empty(len(crops), self._side**2, self._tower.config.hidden_size)
         at_once = CROPS_PER_THREAD[pixels.dtype] * torch.get_num_threads() if pixels.is_cpu else len(crops)
         for columns in widths.unique().tolist():
@@ -67,7 +69,8 @@ class CachedPaddingTower:
 
     def _measure_padding(self, columns: int) -> _Padding:
         hidden = self._tower.embeddings(self._to_pixels(reference_crops((columns - 1) / self._side)))
-        means, spread = [], torch.zeros(hidden.shape[1], device=hidden.device)
+        means = []
+        spread = torch.zeros(hidden.shape[1], device=hidden.device)
         for layer in self._tower.encoder.layers:
             hidden, (keys, values) = _run_layer(layer, hidden)
             means.append((keys.mean(dim=0, keepdim=True), values.mean(dim=0, keepdim=True)))
@@ -88,7 +91,8 @@ def _run_layer(
     layer: Any, hidden: torch.Tensor, cached: tuple[torch.Tensor, torch.Tensor] | None = None
 ) -> tuple[torch.Tensor, tuple[torch.Tensor, torch.Tensor]]:
     """A SigLIP encoder layer whose tokens also attend to ``cached`` keys and values."""
-    attention, normed = layer.self_attn, layer.layer_norm1(hidden)
+    attention = layer.self_attn
+    normed = layer.layer_norm1(hidden)
     queries, keys, values = (
         projection(normed).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
         for projection in (attention.q_proj, attention.k_proj, attention.v_proj)

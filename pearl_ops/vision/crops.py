@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PIL import Image
 
-from pearl_ops.regions import BODY_REGIONS
+from pearl_ops.core.regions import BODY_REGIONS
 
 WHOLE_IMAGE = (0.0, 0.0, 1.0, 1.0)
 PADDING_RGB = (128, 128, 128)
@@ -15,9 +15,12 @@ def pixel_bounds(relative_xywh: Sequence[float], size_wh: tuple[int, int]) -> tu
     """The box in whole pixels, clipped to the picture; ``None`` where nothing of it is left."""
     if len(relative_xywh) != 4 or not all(value is not None and math.isfinite(value) for value in relative_xywh):
         return None
-    (x, y, w, h), (width, height) = relative_xywh, size_wh
-    left, right = max(round(x * width), 0), min(round((x + w) * width), width)
-    top, bottom = max(round(y * height), 0), min(round((y + h) * height), height)
+    (x, y, w, h) = relative_xywh
+    (width, height) = size_wh
+    left = max(round(x * width), 0)
+    right = min(round((x + w) * width), width)
+    top = max(round(y * height), 0)
+    bottom = min(round((y + h) * height), height)
     return (left, top, right, bottom) if right > left and bottom > top else None
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from pearl_ops.errors import PearlOpsError, one_line
+from pearl_ops.core.errors import PearlOpsError, one_line
 from pearl_ops.matching.boxes import match
 from pearl_ops.vision.cached_padding import reference_crops
 from pearl_ops.vision.crops import PADDING_RGB

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PIL import Image
 
-from pearl_ops.images import UnreadableImageError, load_rgb
-from pearl_ops.progress import Progress, track
+from pearl_ops.core.images import UnreadableImageError, load_rgb
+from pearl_ops.core.progress import Progress, track
 from pearl_ops.vision.cache import VectorCache, file_identity, make_key
 from pearl_ops.vision.crops import crop_box
 from pearl_ops.vision.properties import PIXEL_PROPERTIES, measure_pixels
@@ -78,7 +78,8 @@ def encode_sources(
     progress: Progress = True,
 ) -> Encoded:
     """The regions' embeddings and the pixel properties of each source. Without a backbone, only the latter."""
-    cache, names = VectorCache(), [PIXELS, *regions]
+    cache = VectorCache()
+    names = [PIXELS, *regions]
     key_of = _key_maker(sources, backbone.identity if backbone else "")
     found = {name: cache.get([key_of(row, name) for row in range(len(sources))]) for name in names}
     for region in regions:
@@ -134,7 +135,8 @@ def _key_maker(sources: Sequence[CropSource], model_identity: str) -> Callable[[
 
 
 def encode_texts(texts: Sequence[str], backbone: "Backbone", *, progress: Progress = False) -> np.ndarray:
-    cache, batch_size = VectorCache(), 32
+    cache = VectorCache()
+    batch_size = 32
     keys = [make_key(backbone.identity, "text", text) for text in texts]
     vectors = _only_finite(cache.get(keys))
     missing = [index for index, vector in enumerate(vectors) if vector is None]

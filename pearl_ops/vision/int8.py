@@ -13,7 +13,8 @@ class Int8Linear(torch.nn.Module):
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
-        weight, self.bias = linear.weight.detach(), 0 if linear.bias is None else linear.bias.detach()
+        weight = linear.weight.detach()
+        self.bias = 0 if linear.bias is None else linear.bias.detach()
         scales = weight.abs().amax(dim=1).clamp(min=1e-12) / WEIGHT_LIMIT
         packed = torch.ops.onednn.qlinear_prepack((weight / scales[:, None]).round().to(torch.int8), None)
         self.weights = packed, scales, torch.zeros(len(scales), dtype=torch.long)

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from pearl_ops.images import UnreadableImageError, load_rgb
-from pearl_ops.progress import Progress, track
+from pearl_ops.core.images import UnreadableImageError, load_rgb
+from pearl_ops.core.progress import Progress, track
 from pearl_ops.vision.cache import VectorCache, file_identity, make_key
 from pearl_ops.vision.crops import pixel_bounds
 from pearl_ops.vision.encoder import DECODE_THREADS, CropSource

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import torch
 
-from pearl_ops.arguments import check_choice
-from pearl_ops.defaults import PRECISIONS, TAGGER
-from pearl_ops.errors import PearlOpsError, one_line
+from pearl_ops.core.arguments import check_choice
+from pearl_ops.core.defaults import PRECISIONS, TAGGER
+from pearl_ops.core.errors import PearlOpsError, one_line
 
 WEIGHT_SUFFIXES = (".safetensors", ".bin", ".pt", ".pth", ".json")
 # After an open_clip architecture's name, these state its activation.
@@ -95,7 +95,8 @@ def loading(name: str, expected: str) -> Iterator[None]:
     """Turn whatever a model library raises into one sentence, and keep its loading chatter quiet."""
     from transformers.utils import logging
 
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    verbosity = logging.get_verbosity()
+    bars = logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     if not sys.stderr.isatty():
         logging.disable_progress_bar()

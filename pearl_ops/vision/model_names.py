@@ -4,8 +4,8 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core import defaults
+from pearl_ops.core.errors import PearlOpsError
 
 HUB_TIMEOUT_S = 3
 WEIGHT_FILES = (".pt", ".pth", ".bin", ".safetensors")

@@ -1,6 +1,5 @@
 """Any open_clip architecture, from published weights or a local checkpoint."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ import open_clip
 import torch
 from PIL import Image
 
-from pearl_ops.errors import PearlOpsWarning
+from pearl_ops.core.errors import warn
 from pearl_ops.vision.backbone import Backbone
 from pearl_ops.vision.cache import make_key
 from pearl_ops.vision.loading import loading, weights_digest
@@ -22,13 +21,15 @@ class OpenClipBackbone(Backbone):
             model, architecture, self.caveat = create_model(name)
             self._tokenizer = open_clip.get_tokenizer(architecture)
         if self.caveat:
-            warnings.warn(self.caveat, PearlOpsWarning, stacklevel=2)
+            warn(self.caveat)
         self.revision = f"{architecture.partition(':')[0]}@{weights_digest(model)}"
         self._layers = make_key(str(model)).hex()
-        self.model, self.tower = model.to(device, self.dtype).eval(), model.visual
+        self.model = model.to(device, self.dtype).eval()
+        self.tower = model.visual
         settings = open_clip.get_model_preprocess_cfg(model)
         self.input_side = settings["size"] if isinstance(settings["size"], int) else settings["size"][0]
-        self.mean_rgb, self.std_rgb = tuple(settings["mean"]), tuple(settings["std"])
+        self.mean_rgb = tuple(settings["mean"])
+        self.std_rgb = tuple(settings["std"])
         self.resample = Image.Resampling[settings["interpolation"].upper()]
         trunk: Any = getattr(model.visual, "trunk", None)
         self.pools_regions = getattr(trunk, "attn_pool", None) is not None and not trunk.num_prefix_tokens

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import open_clip
 import torch
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.vision.activation import OPENAI_SETTINGS, uses_quick_gelu
 from pearl_ops.vision.loading import GELU, QUICK_GELU
 

@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from transformers import AutoConfig, AutoImageProcessor, AutoModel, AutoTokenizer
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.vision.backbone import Backbone
 from pearl_ops.vision.cached_padding import CachedPaddingTower
 from pearl_ops.vision.loading import hub_revision, loading, require_all_weights
@@ -32,9 +32,11 @@ class TransformersBackbone(Backbone):
             self.revision = hub_revision(source, commit or "main")
         self.model = model.to(device).eval()
         self.input_side = config.vision_config.image_size
-        self.mean_rgb, self.std_rgb = tuple(processor.image_mean), tuple(processor.image_std)
+        self.mean_rgb = tuple(processor.image_mean)
+        self.std_rgb = tuple(processor.image_std)
         self.resample = Image.Resampling(int(processor.resample))
-        self.tower, self.pools_regions = model.vision_model, config.model_type == "siglip"
+        self.tower = model.vision_model
+        self.pools_regions = config.model_type == "siglip"
         self._max_tokens = config.text_config.max_position_embeddings
         is_fast = self.pools_regions and precision != "exact"
         self._fast_tower = CachedPaddingTower(self.tower, self.pixels) if is_fast else None

@@ -7,11 +7,11 @@ from typing import Any
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.progress import Progress
+from pearl_ops.core import defaults
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.progress import Progress
 from pearl_ops.slices.parsing import as_text
-from pearl_ops.workflows.coverage import required_combinations
+from pearl_ops.workflows.findings.coverage import required_combinations
 
 from .. import targets
 from . import forms
@@ -19,7 +19,8 @@ from .base import Step, reopen_panel
 
 
 class CompareDetectors(Step):
-    step_name, title = "compare_detectors", "compare detectors"
+    step_name = "compare_detectors"
+    title = "compare detectors"
     summary = "Find the slices that got worse, and better, since a baseline"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
@@ -42,7 +43,8 @@ class CompareDetectors(Step):
 
 
 class Check(Step):
-    step_name, title = "check", "check requirements"
+    step_name = "check"
+    title = "check requirements"
     summary = "Judge a detector by a file of requirements"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
@@ -60,7 +62,8 @@ class Check(Step):
 
 
 class Coverage(Step):
-    step_name, title = "coverage", "check coverage"
+    step_name = "coverage"
+    title = "check coverage"
     summary = "Count the combinations that you require, and list those too rare to judge"
     can_delegate = False
 

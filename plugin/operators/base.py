@@ -11,9 +11,9 @@ import fiftyone as fo
 import fiftyone.operators as foo
 from fiftyone.operators import types
 
-from pearl_ops.errors import PearlOpsError, one_line
-from pearl_ops.progress import Progress
-from pearl_ops.workflows import workers
+from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.progress import Progress
+from pearl_ops.setup import workers
 
 from .. import paths, targets
 from ..text import markdown, progress_label

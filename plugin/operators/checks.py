@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.ontology.loading import load_ontology
 from pearl_ops.report.export import check_report_path
 from pearl_ops.report.requirements import load_requirements

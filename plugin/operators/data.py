@@ -7,14 +7,14 @@ import fiftyone as fo
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops import defaults
-from pearl_ops.progress import Progress
+from pearl_ops.core import defaults
+from pearl_ops.core.progress import Progress
 from pearl_ops.readers.formats import FORMATS
 from pearl_ops.readers.numbering import IMAGE_IDS
 from pearl_ops.readers.predictions import FORMATS as PREDICTION_FORMATS
+from pearl_ops.store.prediction_field import check_field
 from pearl_ops.vision.model_names import check_detector_name
-from pearl_ops.workflows.importing import import_settings
-from pearl_ops.workflows.prediction_field import check_field
+from pearl_ops.workflows.ingest.importing import import_settings
 
 from .. import targets
 from . import checks, forms
@@ -25,7 +25,8 @@ MESSAGE_LINES = 40
 
 
 class ImportDataset(Step):
-    step_name, title = "import_dataset", "import a dataset"
+    step_name = "import_dataset"
+    title = "import a dataset"
     summary = "Import a driving or pedestrian-attribute dataset as it was downloaded"
     elsewhere: ClassVar = dict.fromkeys(("class_id", "min_pixels"), "an input of the Format “masks”")
 
@@ -60,7 +61,8 @@ class ImportDataset(Step):
 
 
 class ImportPredictions(Step):
-    step_name, title = "import_predictions", "import predictions"
+    step_name = "import_predictions"
+    title = "import predictions"
     summary = "Import COCO results, YOLO, KITTI or MOT text, BDD JSON or a CSV of boxes"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
@@ -81,7 +83,8 @@ class ImportPredictions(Step):
 
 
 class Detect(Step):
-    step_name, title = "detect", "run a detector"
+    step_name = "detect"
+    title = "run a detector"
     summary = "Run a Hugging Face object detector"
     own_checks: ClassVar[checks.Checks] = {"model": check_detector_name}
 
@@ -96,7 +99,8 @@ class Detect(Step):
 
 
 class Pedestrians(Step):
-    step_name, title = "pedestrians", "patch out pedestrians"
+    step_name = "pedestrians"
+    title = "patch out pedestrians"
     summary = "Show each person as a patch, and optionally export the crops"
     can_delegate = False
     own_checks: ClassVar[checks.Checks] = {"out_dir": checks.empty_folder}

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops import defaults
-from pearl_ops.arguments import as_names
-from pearl_ops.progress import Progress
+from pearl_ops.core import defaults
+from pearl_ops.core.arguments import as_names
+from pearl_ops.core.progress import Progress
 from pearl_ops.report.wording import ERROR_WORDS
-from pearl_ops.workflows.miss_rate import summarise_miss_rates
+from pearl_ops.workflows.findings.miss_rate import summarise_miss_rates
 
 from .. import targets
 from ..opening import ShowFindings, open_on_findings
@@ -22,7 +22,8 @@ READ_FILE = "(import a file)"
 
 
 class FindWeaknesses(Step):
-    step_name, title = "find_weaknesses", "find weak slices"
+    step_name = "find_weaknesses"
+    title = "find weak slices"
     summary = "Search for the kinds of people that a detector misses"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
@@ -51,7 +52,8 @@ class FindWeaknesses(Step):
 
 
 class Audit(Step):
-    step_name, title = "audit", "audit a detector"
+    step_name = "audit"
+    title = "audit a detector"
     summary = "Run every step: import, detect, tag and find weak slices"
     elsewhere: ClassVar = {
         **dict.fromkeys(("format", "images", "class_id", "min_pixels"), "an input of “pearl-ops: import a dataset”"),
@@ -90,7 +92,8 @@ class Audit(Step):
             targets.require_whole_images(ctx)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        source, origin = (ctx.params.get("source") or "").strip(), ctx.params.get("origin")
+        source = (ctx.params.get("source") or "").strip()
+        origin = ctx.params.get("origin")
         # The form remembers inputs that it has since hidden.
         hidden_by = {None: [], RUN_DETECTOR: ["predictions"], READ_FILE: ["detector"]}
         hidden = "source", "gt_field" if source else "max_samples", *hidden_by.get(origin, ["detector", "predictions"])
@@ -108,7 +111,8 @@ class Audit(Step):
 
 
 class MissRate(Step):
-    step_name, title = "miss_rate", "log-average miss rate"
+    step_name = "miss_rate"
+    title = "log-average miss rate"
     summary = "The benchmark figure, for each standard subset"
     can_delegate = False
 

@@ -8,8 +8,8 @@ from typing import Any
 import fiftyone as fo
 from fiftyone.operators import types
 
-from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core import defaults
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.ontology.loading import PRESETS
 
 EACH_IMAGE = "(each image is one person)"

@@ -6,16 +6,16 @@ from typing import Any
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops import defaults
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import snake_case
+from pearl_ops.core import defaults
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import snake_case
+from pearl_ops.core.progress import Progress
+from pearl_ops.core.regions import BODY_REGIONS
+from pearl_ops.objects.held_out import stored_exposures
 from pearl_ops.ontology.model import Ontology
-from pearl_ops.progress import Progress
-from pearl_ops.regions import BODY_REGIONS
+from pearl_ops.store.fields import attribute_path
+from pearl_ops.store.runs import list_runs
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
-from pearl_ops.workflows.fields import attribute_path
-from pearl_ops.workflows.held_out import stored_exposures
-from pearl_ops.workflows.runs import list_runs
 
 from .. import targets
 from . import forms
@@ -23,7 +23,8 @@ from .base import Step, reopen_panel
 
 
 class Tag(Step):
-    step_name, title = "tag", "tag people"
+    step_name = "tag"
+    title = "tag people"
     summary = "Describe each person with a zero-shot image-text model"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
@@ -44,7 +45,8 @@ class Tag(Step):
 
 
 class AddDimension(Step):
-    step_name, title = "add_dimension", "add a dimension"
+    step_name = "add_dimension"
+    title = "add a dimension"
     summary = "Tag people along a dimension of your own"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
@@ -81,13 +83,15 @@ class AddDimension(Step):
 
     @staticmethod
     def _ontology(ctx: Any) -> Ontology:
-        name, settings = ctx.params["name"], forms.arguments(ctx, "values", "region", "multi_label")
+        name = ctx.params["name"]
+        settings = forms.arguments(ctx, "values", "region", "multi_label")
         settings["prompts"] = [prompt for prompt in (ctx.params.get("prompts") or "").split(";") if prompt.strip()]
         return po.load_ontology({"name": f"custom_{snake_case(name)}", "dimensions": {name: settings}})
 
 
 class EvaluateTags(Step):
-    step_name, title = "evaluate_tags", "evaluate tags"
+    step_name = "evaluate_tags"
+    title = "evaluate tags"
     summary = "Score tags against labels, and fill the Tag quality panel"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:
@@ -103,7 +107,8 @@ class EvaluateTags(Step):
             forms.flag(inputs, "assume_held_out", label)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        samples, field = targets.samples(ctx), forms.people_of(ctx)
+        samples = targets.samples(ctx)
+        field = forms.people_of(ctx)
         arguments = forms.arguments_of(ctx, po.diagnose_tags, "field")
         diagnosis = po.diagnose_tags(samples, field, **arguments, progress=progress)
         left_out = describe_excluded(diagnosis.excluded)
@@ -120,7 +125,8 @@ class EvaluateTags(Step):
 
 
 class Calibrate(Step):
-    step_name, title = "calibrate", "calibrate tags"
+    step_name = "calibrate"
+    title = "calibrate tags"
     summary = "Make the confidences true to labelled crops"
 
     def form(self, ctx: Any, inputs: types.Object) -> None:

@@ -9,7 +9,7 @@ import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops.progress import Progress
+from pearl_ops.core.progress import Progress
 from pearl_ops.training.settings import CAPTIONS, DEPTHS, Settings
 from pearl_ops.training.trainer import check_out_dir
 
@@ -22,7 +22,8 @@ FINE_TUNING = ("captions", "attribute_loss", "epochs", "batch_size", "learning_r
 
 
 class Train(Step):
-    step_name, title = "train", "train a tagger"
+    step_name = "train"
+    title = "train a tagger"
     summary = "Learn from imported labels and reviewed values, with class balancing"
     own_checks: ClassVar[checks.Checks] = {"model": checks.base_model}
 

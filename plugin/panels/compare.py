@@ -8,8 +8,8 @@ from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops.report.comparison import ChangedSlice, Comparison
-from pearl_ops.workflows.comparing import STEP
-from pearl_ops.workflows.runs import list_complete
+from pearl_ops.store.runs import list_complete
+from pearl_ops.workflows.signoff.comparing import STEP
 
 from ..targets import show_view
 from ..text import markdown, plotly
@@ -54,7 +54,8 @@ class Compare(foo.Panel):
         show_view(ctx, item.view("newly missed" if item.difference > 0 else "newly found"))
 
     def render(self, ctx: Any) -> types.Property:
-        panel, state = types.Object(), ctx.panel.state
+        panel = types.Object()
+        state = ctx.panel.state
         if not state.comparison:
             return widgets.empty(panel, EMPTY, {"compare_detectors": "Compare detectors"}, self.on_load)
         widgets.staleness(panel, state.staleness)

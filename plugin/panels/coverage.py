@@ -8,9 +8,9 @@ import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.report.coverage import GAPS_SHOWN, Coverage
-from pearl_ops.workflows.coverage import combination_view
+from pearl_ops.workflows.findings.coverage import combination_view
 
 from ..targets import show_view
 from ..text import markdown
@@ -36,7 +36,8 @@ class CoveragePanel(foo.Panel):
         sizes = Counter(value.column for value in counted.values)
         varied = [name for name in counted.dimensions if sizes[name] > 1] or counted.dimensions
         if names := sorted(varied, key=lambda name: name not in counted.tagged):
-            state.rows, state.columns = names[0], names[-1]
+            state.rows = names[0]
+            state.columns = names[-1]
             self.on_axes(ctx)
 
     def on_change_dataset(self, ctx: Any) -> None:
@@ -46,7 +47,8 @@ class CoveragePanel(foo.Panel):
         ctx.panel.data.map = _plot(ctx)[0]
 
     def on_cell(self, ctx: Any) -> None:
-        state, values = ctx.panel.state, _counted(ctx).values
+        state = ctx.panel.state
+        values = _counted(ctx).values
         sides = (state.rows, ctx.params["y"]), (state.columns, ctx.params["x"])
         terms = [[value for value in values if value.column == name][int(at)] for name, at in sides]
         show_view(ctx, combination_view(ctx.dataset, None, terms))
@@ -55,7 +57,8 @@ class CoveragePanel(foo.Panel):
         panel = types.Object()
         if not ctx.panel.state.counted:
             return widgets.empty(panel, EMPTY, {"tag": "Tag people"}, self.on_load)
-        counted, (traces, layout) = _counted(ctx), _plot(ctx)
+        counted = _counted(ctx)
+        (traces, layout) = _plot(ctx)
         for name in ("rows", "columns"):
             widgets.dropdown(panel, name, name.title(), {name: name for name in counted.dimensions}, self.on_axes, 6)
         panel.md(HINT, name="hint")
@@ -73,7 +76,9 @@ def _counted(ctx: Any) -> Coverage:
 
 
 def _plot(ctx: Any) -> widgets.Plot:
-    counted, rows, columns = _counted(ctx), ctx.panel.state.rows, ctx.panel.state.columns
+    counted = _counted(ctx)
+    rows = ctx.panel.state.rows
+    columns = ctx.panel.state.columns
     table = counted.table(rows, columns)
     counts = [[None if count != count else int(count) for count in row] for row in table.to_numpy().tolist()]
     needed = [[None if count is None else max(counted.min_size - count, 0) for count in row] for row in counts]

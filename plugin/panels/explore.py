@@ -7,8 +7,8 @@ import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.workflows.exploring import EXPLORATORY, Cell, Exploration
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.workflows.findings.exploring import EXPLORATORY, Cell, Exploration
 
 from ..targets import show_view
 from ..text import markdown, plotly
@@ -29,9 +29,13 @@ class Explore(foo.Panel):
         state.names = None
         if po.list_reports(ctx.dataset):
             report = po.load_report(ctx.dataset)
-            state.report, state.names, state.where = report.key, [*report.columns, NOTHING], ""
-            state.first, state.second = state.names[0], NOTHING
-            state.iou, state.confidence = report.settings["iou"], report.settings["confidence"]
+            state.report = report.key
+            state.names = [*report.columns, NOTHING]
+            state.where = ""
+            state.first = state.names[0]
+            state.second = NOTHING
+            state.iou = report.settings["iou"]
+            state.confidence = report.settings["confidence"]
             self.on_draw(ctx)
 
     def on_change_dataset(self, ctx: Any) -> None:
@@ -41,7 +45,8 @@ class Explore(foo.Panel):
         _draw(ctx)
 
     def on_cell(self, ctx: Any) -> None:
-        found, columns = _explore(ctx), json.loads(ctx.panel.state.layout)[2]
+        found = _explore(ctx)
+        columns = json.loads(ctx.panel.state.layout)[2]
         position = ctx.params["y"] * columns + ctx.params["x"] if columns else ctx.params["idx"]
         show_view(ctx, found.view(found.cells[int(position)]))
 
@@ -50,7 +55,8 @@ class Explore(foo.Panel):
             show_view(ctx, found.view())
 
     def render(self, ctx: Any) -> types.Property:
-        panel, state = types.Object(), ctx.panel.state
+        panel = types.Object()
+        state = ctx.panel.state
         if not state.names:
             return widgets.empty(panel, EMPTY, {"find_weaknesses": "Find weak slices"}, self.on_load)
         for name, label in {"first": "Along", "second": "And along"}.items():

@@ -6,7 +6,7 @@ import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops.workflows.distribution import label_paths, label_view
+from pearl_ops.workflows.tags.distribution import label_paths, label_view
 
 from ..targets import show_view
 from ..text import plotly

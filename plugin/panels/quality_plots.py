@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pearl_ops.defaults import NOT_APPLICABLE
+from pearl_ops.core.defaults import NOT_APPLICABLE
 from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
 from pearl_ops.tagging.diagnostics import RECALLS
 
@@ -18,7 +18,8 @@ LEGEND = {"showlegend": True, "legend": {"orientation": "h", "y": 1.02, "yanchor
 
 def confusion(scores: dict[str, Any]) -> Plot:
     width = len(scores["values"]) + any(row[-1] for row in scores["confusion"])
-    cells, columns = [row[:width] for row in scores["confusion"]], [*scores["values"], NOT_APPLICABLE][:width]
+    cells = [row[:width] for row in scores["confusion"]]
+    columns = [*scores["values"], NOT_APPLICABLE][:width]
     return heatmap(cells, scores["values"], columns, "%{z}", titles("tag", "label"))
 
 
@@ -43,10 +44,8 @@ def precision_recall(item: DimensionDiagnosis) -> Plot:
     traces = []
     for position, (value, curve) in enumerate(item.curves.items()):
         line = {"type": "scatter", "mode": "lines", "x": RECALLS.tolist(), "legendgroup": position}
-        color, name = (
-            COLORS[position % len(COLORS)],
-            plotly(f"{value} ({curve.zero_shot_ap:.2f}, {curve.probe_ap:.2f})"),
-        )
+        color = COLORS[position % len(COLORS)]
+        name = plotly(f"{value} ({curve.zero_shot_ap:.2f}, {curve.probe_ap:.2f})")
         traces.append(line | {"y": curve.zero_shot, "name": name, "line": {"color": color}})
         traces.append(
             line | {"y": curve.probe, "name": name, "showlegend": False, "line": {"color": color, "dash": "dot"}}

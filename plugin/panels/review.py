@@ -8,14 +8,14 @@ import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
-from pearl_ops.errors import PearlOpsError, PearlOpsWarning
+from pearl_ops.core.errors import PearlOpsError, PearlOpsWarning
 from pearl_ops.report.assurance import describe_review
 from pearl_ops.report.page import data_uri
 from pearl_ops.slices.review import ReviewResult
 from pearl_ops.vision.encoder import load_crops
-from pearl_ops.workflows.review import Item, Review
-from pearl_ops.workflows.review_answers import CANNOT_TELL, NONE_OF_THESE, UNSURE
-from pearl_ops.workflows.review_queue import is_reviewable
+from pearl_ops.workflows.signoff.review import Item, Review
+from pearl_ops.workflows.signoff.review_answers import CANNOT_TELL, NONE_OF_THESE, UNSURE
+from pearl_ops.workflows.signoff.review_queue import is_reviewable
 
 from ..operators.base import reopen_panel
 from ..text import markdown
@@ -26,7 +26,8 @@ EMPTY = """#### Nothing to review
 
 A review corrects a weak slice's rate for the errors of its tags. Tag the people, then find weak slices."""
 HINT = f"Answer for each person, with “{CANNOT_TELL}” where you cannot. Those that you leave open come again."
-CARD_PX, CROP_PX = 132, 170
+CARD_PX = 132
+CROP_PX = 170
 CARDS = {"display": "grid", "gridTemplateColumns": f"repeat(auto-fill, {CARD_PX}px)", "gap": "12px"}
 
 
@@ -41,7 +42,8 @@ class ReviewPanel(foo.Panel):
         return foo.PanelConfig(name="review", label="Review", icon="rule", surfaces="grid")
 
     def on_load(self, ctx: Any) -> None:
-        state, keys = ctx.panel.state, po.list_reports(ctx.dataset)
+        state = ctx.panel.state
+        keys = po.list_reports(ctx.dataset)
         state.reviewer = uuid4().hex  # each open panel is dealt its own pages
         key, rank = ctx.store("pearl_ops_review").get("opened") or (None, None)
         state.report = key if key in keys else next(reversed(keys), None)
@@ -54,7 +56,8 @@ class ReviewPanel(foo.Panel):
 
     def on_slice(self, ctx: Any) -> None:
         state = ctx.panel.state
-        state.review, state.problem = None, None
+        state.review = None
+        state.problem = None
         if state.rank:
             try:
                 review = po.review(ctx.dataset, int(state.rank), key=state.report)
@@ -87,7 +90,8 @@ class ReviewPanel(foo.Panel):
         _turn_page(ctx, review, result)
 
     def render(self, ctx: Any) -> types.Property:
-        panel, state = types.Object(), ctx.panel.state
+        panel = types.Object()
+        state = ctx.panel.state
         if not state.rank or not (slices := _slices(ctx)):
             return widgets.empty(panel, EMPTY, {"find_weaknesses": "Find weak slices"}, self.on_load)
         widgets.dropdown(panel, "rank", "Slice", slices, self.on_slice)
@@ -95,7 +99,8 @@ class ReviewPanel(foo.Panel):
             return widgets.empty(panel, markdown(state.problem), {"find_weaknesses": "Find weak slices"}, self.on_load)
         panel.md(f"**{markdown(state.status)}**" + f"\n\n{HINT}" * bool(state.ids), name="progress")
         if state.ids:
-            review, cards = _review(ctx), types.Object()
+            review = _review(ctx)
+            cards = types.Object()
             for item in review.queue:
                 if item.id in state.ids:
                     _card(cards, review, item)
@@ -118,7 +123,8 @@ def _review(ctx: Any) -> Review:
 def _turn_page(ctx: Any, review: Review, result: ReviewResult) -> None:
     state = ctx.panel.state
     page = review.page(reviewer=state.reviewer)
-    state.review, state.ids = review.key, [item.id for item in page]
+    state.review = review.key
+    state.ids = [item.id for item in page]
     state.status = describe_review(result, review.report.words)
     state.cards = {f"card_{item.id}": {name: _shown(value) for name, value in item.given.items()} for item in page}
 

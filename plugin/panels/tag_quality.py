@@ -5,13 +5,13 @@ from typing import Any
 import fiftyone.operators as foo
 from fiftyone.operators import types
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.objects.slice_views import crops_view
 from pearl_ops.report.quality import Diagnosis
 from pearl_ops.tagging.metrics import Estimate
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
-from pearl_ops.workflows.diagnosis import load_diagnosis
-from pearl_ops.workflows.explaining import explain_stored_tag
-from pearl_ops.workflows.slice_views import crops_view
+from pearl_ops.workflows.tags.diagnosis import load_diagnosis
+from pearl_ops.workflows.tags.explaining import explain_stored_tag
 
 from ..operators.forms import split_list
 from ..paths import name_or_path
@@ -48,7 +48,8 @@ class TagQuality(foo.Panel):
 
     def on_load(self, ctx: Any) -> None:
         if stored := load_diagnosis(ctx.dataset):
-            diagnosis, state = stored[0], ctx.panel.state
+            diagnosis = stored[0]
+            state = ctx.panel.state
             scored = [name for name in diagnosis.dimensions if _scores(diagnosis, name)]
             state.dimension, state.page = (
                 (scored[0], "confusion") if scored else (next(iter(diagnosis.dimensions)), "scatter")
@@ -67,7 +68,8 @@ class TagQuality(foo.Panel):
     def on_plot(self, ctx: Any) -> None:
         if not (stored := load_diagnosis(ctx.dataset)):
             return
-        (diagnosis, cells), state = stored, ctx.panel.state
+        (diagnosis, cells) = stored
+        state = ctx.panel.state
         if state.page == "scatter":
             state.crop_id = ctx.params["id"]
             ids = [ctx.params["id"]]
@@ -76,7 +78,8 @@ class TagQuality(foo.Panel):
         show_view(ctx, crops_view(ctx.dataset, diagnosis.field, ids))
 
     def on_score(self, ctx: Any) -> None:
-        stored, state = load_diagnosis(ctx.dataset), ctx.panel.state
+        stored = load_diagnosis(ctx.dataset)
+        state = ctx.panel.state
         crop_id = ctx.selected[0] if ctx.selected else state.crop_id
         if not (stored and crop_id):
             ctx.ops.notify(HINTS["crop"], "warning")
@@ -98,7 +101,9 @@ class TagQuality(foo.Panel):
         state.crop_rows = sum(table.size for table in tables.values())
 
     def render(self, ctx: Any) -> types.Property:
-        panel, stored, state = types.Object(), load_diagnosis(ctx.dataset), ctx.panel.state
+        panel = types.Object()
+        stored = load_diagnosis(ctx.dataset)
+        state = ctx.panel.state
         if not stored or state.dimension not in stored[0].dimensions:
             return widgets.empty(panel, EMPTY, {"evaluate_tags": "Evaluate tags"}, self.on_load)
         diagnosis = stored[0]
@@ -145,8 +150,10 @@ def _summary(diagnosis: Diagnosis, dimension: str) -> str:
 
 
 def _plot(ctx: Any, diagnosis: Diagnosis) -> widgets.Plot | None:
-    page, dimension = ctx.panel.state.page, ctx.panel.state.dimension
-    item, scores = diagnosis.dimensions[dimension], _scores(diagnosis, dimension)
+    page = ctx.panel.state.page
+    dimension = ctx.panel.state.dimension
+    item = diagnosis.dimensions[dimension]
+    scores = _scores(diagnosis, dimension)
     if page == "confusion" and scores:
         return quality_plots.confusion(scores)
     if page == "curves" and item.curves:

@@ -5,11 +5,11 @@ from typing import Any
 import fiftyone.operators as foo
 from fiftyone.operators import types
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.setup import workers
 from pearl_ops.tagging.checkpoint import Checkpoint
 from pearl_ops.training.results import TrainingRun
-from pearl_ops.workflows import workers
-from pearl_ops.workflows.monitor import cancel_training, list_trainings
+from pearl_ops.workflows.tags.monitor import cancel_training, list_trainings
 
 from ..operators.forms import EACH_IMAGE
 from ..text import URI, markdown, markdown_table, progress_label
@@ -56,7 +56,8 @@ class Training(foo.Panel):
         workers.cancel_queued(ctx.dataset, f"{URI}/train")
 
     def render(self, ctx: Any) -> types.Property:
-        panel, runs = types.Object(), list_trainings(ctx.dataset)
+        panel = types.Object()
+        runs = list_trainings(ctx.dataset)
         if queued := workers.queued_operations(ctx.dataset, f"{URI}/train"):
             advice = f" **No worker is running** on this machine. Start one with\n\n`{workers.START_WORKER}`"
             panel.md(f"Runs in the queue: {len(queued)}." + advice * (not workers.is_worker_running()), name="queue")

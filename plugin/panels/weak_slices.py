@@ -8,8 +8,8 @@ from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops.report.data import Report, ReportSlice
-from pearl_ops.workflows.locking import locked
-from pearl_ops.workflows.review_queue import is_reviewable
+from pearl_ops.store.locking import locked
+from pearl_ops.workflows.signoff.review_queue import is_reviewable
 
 from ..targets import show_view
 from ..text import markdown, plotly
@@ -24,7 +24,8 @@ EMPTY = """#### No report yet
 START = {"audit": "Audit a detector", "find_weaknesses": "Find weak slices"}
 LEGEND = "Bar: the rate, with its 95% interval. Diamond: the rate to be expected. Click a bar to see its people."
 LINE_CHARACTERS = 68
-LINE_PX, BAR_PX = 17, 40
+LINE_PX = 17
+BAR_PX = 40
 
 
 class WeakSlices(foo.Panel):
@@ -70,7 +71,8 @@ class WeakSlices(foo.Panel):
         ctx.ops.clear_view()
 
     def render(self, ctx: Any) -> types.Property:
-        panel, report = types.Object(), _report(ctx)
+        panel = types.Object()
+        report = _report(ctx)
         if report is None:
             return widgets.empty(panel, EMPTY, START, self.on_load)
         widgets.staleness(panel, ctx.panel.state.staleness)
@@ -104,7 +106,9 @@ class WeakSlices(foo.Panel):
     def _draw(self, ctx: Any) -> None:
         if (report := _report(ctx)) is None or not report.slices:
             return
-        slices, chosen, (positions, _) = report.slices, _chosen(ctx, report), _positions(report)
+        slices = report.slices
+        chosen = _chosen(ctx, report)
+        (positions, _) = _positions(report)
         bars = widgets.interval_bars([item.miss_rate for item in slices], [item.interval for item in slices], positions)
         bars |= {
             "width": 20,
@@ -129,7 +133,8 @@ def _chosen(ctx: Any, report: Report | None) -> ReportSlice | None:
 
 def _positions(report: Report) -> tuple[list[int], int]:
     """Each bar's distance from the top in pixels, leaving room for its words above it, and the total height."""
-    positions, bottom = [], 0
+    positions = []
+    bottom = 0
     for item in report.slices:
         bottom += LINE_PX * len(textwrap.wrap(item.headline, LINE_CHARACTERS)) + BAR_PX
         positions.append(bottom - BAR_PX // 2)

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pearl_ops as po
-from pearl_ops.defaults import TAGGER
+from pearl_ops.core.defaults import TAGGER
 from tests.benchmarks.market import MARKET_8, one_crop_each
 
 LABELS, TABLE_LABELS = 300, 100

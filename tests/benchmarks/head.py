@@ -10,7 +10,7 @@ import pandas as pd
 from PIL import ImageFilter
 
 from pearl_ops import Tagger
-from pearl_ops.images import load_rgb
+from pearl_ops.core.images import load_rgb
 from pearl_ops.tagging.comparison import accuracies
 from pearl_ops.training.examples import Examples
 from pearl_ops.training.settings import Settings

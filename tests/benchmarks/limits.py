@@ -6,7 +6,7 @@ import pandas as pd
 from PIL import Image
 
 from pearl_ops import Tagger
-from pearl_ops.images import load_rgb
+from pearl_ops.core.images import load_rgb
 from pearl_ops.tagging.comparison import compare_rules
 from pearl_ops.vision.encoder import PIXELS
 from tests.benchmarks.market import MARKET_8, one_crop_each, positions

@@ -4,7 +4,7 @@ import fiftyone as fo
 import numpy as np
 
 import pearl_ops as po
-from pearl_ops.defaults import NOT_OBSERVABLE
+from pearl_ops.core.defaults import NOT_OBSERVABLE
 from tests.benchmarks.market import MARKET_8, few_crops_each, one_crop_each
 from tests.helpers import make_dataset
 

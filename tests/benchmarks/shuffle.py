@@ -7,7 +7,7 @@ from unittest.mock import patch
 import numpy as np
 
 import pearl_ops as po
-from pearl_ops.workflows import weaknesses
+from pearl_ops.workflows.findings import weaknesses
 
 SHUFFLES = 40
 

@@ -9,9 +9,9 @@ from fiftyone.utils.transformers import convert_transformers_model
 from transformers import AutoModel
 
 import pearl_ops as po
-from pearl_ops.defaults import TAGGER
-from pearl_ops.workflows.fields import declare, values_field
-from pearl_ops.workflows.transactions import transaction
+from pearl_ops.core.defaults import TAGGER
+from pearl_ops.store.fields import declare, values_field
+from pearl_ops.store.transactions import transaction
 from tests.benchmarks import market, peers, tower
 from tests.benchmarks.scale import BOXES_A_FRAME, large_dataset
 from tests.benchmarks.tower import seconds

@@ -11,8 +11,8 @@ import torch
 from PIL import Image
 from transformers import AutoModel
 
-from pearl_ops.defaults import TAGGER
-from pearl_ops.regions import BODY_REGIONS
+from pearl_ops.core.defaults import TAGGER
+from pearl_ops.core.regions import BODY_REGIONS
 from pearl_ops.vision.backbone import load_backbone
 from pearl_ops.vision.cached_padding import reference_crops
 from pearl_ops.vision.crops import pad_to_square

@@ -9,8 +9,8 @@ import pytest
 
 import pearl_ops as po
 from pearl_ops.vision.cache import VectorCache, make_key
-from pearl_ops.workflows.coverage import required_combinations
-from pearl_ops.workflows.diagnosis import load_diagnosis
+from pearl_ops.workflows.findings.coverage import required_combinations
+from pearl_ops.workflows.tags.diagnosis import load_diagnosis
 from tests.helpers import figure
 
 

@@ -7,7 +7,7 @@ import fiftyone as fo
 import fiftyone.operators as foo
 from fiftyone.operators.executor import execute_or_delegate_operator
 
-from pearl_ops.workflows.installation import NAME
+from pearl_ops.setup.installation import NAME
 
 
 def request(dataset, params, **state):

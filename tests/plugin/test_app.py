@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pearl_ops as po
-from pearl_ops.workflows.app import report_layout
+from pearl_ops.setup.app import report_layout
 from tests.helpers import coco, figure, make_dataset, planted_dataset, tagged_dataset, write
 from tests.plugin.driver import running_app, running_worker
 from tests.readers.test_scenes import LAYOUTS

@@ -7,12 +7,12 @@ import pytest
 from fiftyone.operators.delegated import DelegatedOperationService
 
 import pearl_ops as po
-from pearl_ops import defaults
-from pearl_ops.progress import counting, track
+from pearl_ops.core import defaults
+from pearl_ops.core.progress import counting, track
+from pearl_ops.setup import workers
+from pearl_ops.setup.installation import NAME
 from pearl_ops.vision import model_names
-from pearl_ops.workflows import workers
-from pearl_ops.workflows.installation import NAME
-from pearl_ops.workflows.monitor import list_trainings
+from pearl_ops.workflows.tags.monitor import list_trainings
 from tests.helpers import make_dataset, tagged_dataset, write
 from tests.plugin.client import Panel, form, problems, run, send
 

@@ -36,7 +36,7 @@ def click_a_bar(dataset):
     return stages
 
 
-@pytest.mark.filterwarnings("ignore::pearl_ops.errors.PearlOpsWarning")
+@pytest.mark.filterwarnings("ignore::pearl_ops.core.errors.PearlOpsWarning")
 def test_every_operator_acts_on_the_dataset_after_a_click(dataset, street, tiny_model, tmp_path):
     dataset = dataset.clone()
     view = click_a_bar(dataset)

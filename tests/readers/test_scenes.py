@@ -185,7 +185,7 @@ def test_one_annotation_file_finds_its_images_above_it(tmp_path):
 @pytest.mark.parametrize("orientation", [5, 6, 7, 8])
 @pytest.mark.parametrize("labelled_upright", [True, False])
 def test_boxes_land_on_the_upright_picture(tmp_path, orientation, labelled_upright):
-    from pearl_ops.images import load_rgb
+    from pearl_ops.core.images import load_rgb
     from pearl_ops.vision.crops import crop_box
 
     exif = Image.Exif()

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pearl_ops import PearlOpsError, load_ontology
-from pearl_ops.files import read_text
+from pearl_ops.core.files import read_text
 from pearl_ops.matching.roles import Role, role_of
 from pearl_ops.readers.lines import number, split_fields
 from tests.helpers import read, write

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pearl_ops.errors import PearlOpsError, PearlOpsWarning
+from pearl_ops.core.errors import PearlOpsError, PearlOpsWarning
 from pearl_ops.report.coverage import IMPOSSIBLE, Coverage
 from pearl_ops.slices import work
 from pearl_ops.slices.conditions import encode_column

@@ -11,9 +11,9 @@ import torch
 from safetensors.numpy import load_file
 
 import pearl_ops as po
-from pearl_ops.defaults import TAGGER
+from pearl_ops.core.defaults import TAGGER
 from pearl_ops.training import learner, trainer
-from pearl_ops.workflows.monitor import cancel_training, list_trainings
+from pearl_ops.workflows.tags.monitor import cancel_training, list_trainings
 from scripts.sandbox import free_port
 from tests.helpers import figure, write
 
@@ -57,7 +57,7 @@ def test_fine_tuning_learns(train, settings):
 
 
 def test_a_cancelled_run_resumes_to_the_same_result(teams, train, tmp_path, monkeypatch):
-    monkeypatch.setattr("pearl_ops.workflows.monitor.UPDATE_SECONDS", -1)
+    monkeypatch.setattr("pearl_ops.workflows.tags.monitor.UPDATE_SECONDS", -1)
     whole, steps, folder = train("whole", depth="adapters", **EXACT), [], str(tmp_path / "run")
 
     def cancel_late(step, done, total):

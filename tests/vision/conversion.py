@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers.utils import cached_file
 
-from pearl_ops.defaults import TAGGER
+from pearl_ops.core.defaults import TAGGER
 
 VISION, TEXT = "visual.trunk.", "text."
 RENAMES = [

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from pearl_ops.images import load_rgb
+from pearl_ops.core.images import load_rgb
 from pearl_ops.vision.crops import pad_to_square, pixel_bounds
 from pearl_ops.vision.properties import measure_pixels
 from tests.helpers import figure

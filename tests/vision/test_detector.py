@@ -10,7 +10,8 @@ import transformers
 from PIL import Image
 
 import pearl_ops as po
-from pearl_ops import PearlOpsError, defaults
+from pearl_ops import PearlOpsError
+from pearl_ops.core import defaults
 from pearl_ops.matching.boxes import match
 from pearl_ops.vision.detector import Detector
 from tests.helpers import figure, write

@@ -5,7 +5,7 @@ from fiftyone import ViewField as F
 
 import pearl_ops as po
 from pearl_ops.cli import cli
-from pearl_ops.workflows.baselines import Baseline
+from pearl_ops.objects.baselines import Baseline
 from tests.helpers import make_dataset, planted_dataset, tagged_dataset, write
 
 BOXES = "ground_truth.detections"

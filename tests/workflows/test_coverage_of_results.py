@@ -3,9 +3,9 @@
 import pytest
 
 import pearl_ops as po
-from pearl_ops.workflows.detection_targets import Filling
-from pearl_ops.workflows.pairs import Pairs
-from pearl_ops.workflows.scope import Scope
+from pearl_ops.objects.pairs import Pairs
+from pearl_ops.store.detection_targets import Filling
+from pearl_ops.store.scope import Scope
 from tests.helpers import coco, make_dataset, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::pearl_ops.PearlOpsWarning")

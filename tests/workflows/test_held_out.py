@@ -12,13 +12,13 @@ from PIL import Image
 
 import pearl_ops as po
 from pearl_ops.cli import cli
+from pearl_ops.objects.held_out import held_out
+from pearl_ops.objects.identities import person_names
+from pearl_ops.objects.table import Subjects
+from pearl_ops.store import runs
+from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.seen import CALIBRATED, TRAINED, UNRECORDED
-from pearl_ops.workflows import runs
-from pearl_ops.workflows.diagnosis import load_diagnosis
-from pearl_ops.workflows.held_out import held_out
-from pearl_ops.workflows.people import person_names
-from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.subjects import Subjects
+from pearl_ops.workflows.tags.diagnosis import load_diagnosis
 from plugin.panels.tag_quality import _summary
 from tests.helpers import SHIRTS, figure, make_dataset
 

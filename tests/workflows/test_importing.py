@@ -2,7 +2,7 @@ import fiftyone as fo
 import pytest
 
 import pearl_ops as po
-from pearl_ops.workflows.importing import _digest
+from pearl_ops.workflows.ingest.importing import _digest
 from tests.helpers import coco, read, voc, write
 from tests.readers.test_properties import PREDICTIONS
 from tests.readers.test_scenes import BOX, IMAGE, LAYOUTS

@@ -14,9 +14,9 @@ from pymongo.collection import Collection
 from pymongo.errors import ServerSelectionTimeoutError
 
 import pearl_ops as po
+from pearl_ops.store import runs
 from pearl_ops.vision.backbone import Backbone
 from pearl_ops.vision.detector import Detector, Prediction
-from pearl_ops.workflows import runs
 from tests.helpers import SHIRTS, figure, make_dataset, planted_dataset, voc, write
 
 WRITES = [

@@ -7,9 +7,9 @@ import fiftyone as fo
 import pytest
 
 import pearl_ops as po
-from pearl_ops.workflows.diagnosis import load_diagnosis
-from pearl_ops.workflows.explaining import explain_stored_tag
-from pearl_ops.workflows.labels import StoredTags
+from pearl_ops.objects.labels import StoredTags
+from pearl_ops.workflows.tags.diagnosis import load_diagnosis
+from pearl_ops.workflows.tags.explaining import explain_stored_tag
 from tests.helpers import SHIRTS, figure, make_dataset, tagged_dataset, voc, write
 from tests.workflows.test_interruptions import Counting
 

@@ -1,6 +1,6 @@
 import fiftyone as fo
 
-from pearl_ops.workflows.locking import locked
+from pearl_ops.store.locking import locked
 
 
 def test_a_step_that_holds_the_lock_takes_it_again_without_reloading(monkeypatch):

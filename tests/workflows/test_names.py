@@ -3,8 +3,8 @@
 import pytest
 
 import pearl_ops as po
-from pearl_ops.workflows.scope import Scope, load_samples
-from pearl_ops.workflows.subjects import Subjects
+from pearl_ops.objects.table import Subjects
+from pearl_ops.store.scope import Scope, load_samples
 from tests.helpers import SHIRTS, tagged_dataset
 
 CALLS = {

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import pearl_ops as po
 from pearl_ops.cli import cli
-from pearl_ops.workflows.review_files import export_page, import_answers
+from pearl_ops.workflows.signoff.review_files import export_page, import_answers
 from tests.helpers import tagged_dataset
 
 

@@ -6,11 +6,11 @@ from fiftyone import ViewField as F
 from PIL import Image
 
 import pearl_ops as po
+from pearl_ops.objects.measuring import store_measurements
+from pearl_ops.objects.table import Subjects
+from pearl_ops.store.scope import Scope
 from pearl_ops.vision import encoder
 from pearl_ops.vision.backbone import Backbone
-from pearl_ops.workflows.measuring import store_measurements
-from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.subjects import Subjects
 from tests.helpers import SHIRTS, figure, make_dataset, write
 
 LEFT, RIGHT = {"bounding_box": [0, 0, 0.5, 1]}, {"bounding_box": [0.5, 0, 0.6, 1]}

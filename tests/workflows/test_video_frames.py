@@ -6,9 +6,9 @@ from PIL import Image
 
 import pearl_ops as po
 from pearl_ops.matching.linking import link_boxes
-from pearl_ops.workflows.clustering import cluster
-from pearl_ops.workflows.scope import Scope
-from pearl_ops.workflows.subjects import Subjects
+from pearl_ops.objects.clustering import cluster
+from pearl_ops.objects.table import Subjects
+from pearl_ops.store.scope import Scope
 from tests.helpers import make_dataset, write
 
 SURE = {"confidence": 0.9}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pearl_ops.files import read_text, snake_case
+from pearl_ops.core.files import read_text, snake_case
 from pearl_ops.readers.lines import split_fields
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.source import Source
@@ -17,7 +17,8 @@ def find(source: Source) -> list[Path]:
 
 def read(source: Source, files: list[Path]) -> Iterator[Frame]:
     (path,) = files
-    splits, identities = _pairs(source, "list_eval_partition"), _pairs(source, "identity_celeba")
+    splits = _pairs(source, "list_eval_partition")
+    identities = _pairs(source, "identity_celeba")
     lines = [(index, split_fields(line)) for index, line in enumerate(read_text(path).splitlines(), 1)]
     lines = [(index, fields) for index, fields in lines if fields]
     first = next((position for position, (_, fields) in enumerate(lines) if fields[1:2] in (["1"], ["-1"])), 0)

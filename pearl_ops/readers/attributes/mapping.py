@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from pearl_ops.errors import PearlOpsError, some
-from pearl_ops.files import plain_text, snake_case
+from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.core.files import plain_text, snake_case
 from pearl_ops.readers.lines import THOUSANDS_OR_DECIMALS, id_text, is_gap, is_number
 from pearl_ops.readers.records import Frame, ReadLog
 from pearl_ops.readers.tables import read_table

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.readers.matlab import as_list, read_mat
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.source import Source

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pearl_ops.files import snake_case
+from pearl_ops.core.files import snake_case
 from pearl_ops.readers.matlab import as_list, read_mat
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.source import Source
@@ -26,7 +26,8 @@ def read_pa100k(source: Source, files: list[Path]) -> Iterator[Frame]:
             content = read_mat(path)
             for split in ("train", "val", "test"):
                 if f"{split}_images_name" in content:
-                    names, matrix = content[f"{split}_images_name"], content[f"{split}_label"]
+                    names = content[f"{split}_images_name"]
+                    matrix = content[f"{split}_label"]
                     for _, frame in _frames(source, f"{path}, {split}", path, names, content["attributes"], matrix):
                         frame.split = split
                         yield frame
@@ -61,7 +62,8 @@ def _fields(struct: Any) -> list[tuple[str, Any]]:
 def _frames(
     source: Source, place: str, path: Path, names: Any, columns: Any, matrix: Any
 ) -> Iterator[tuple[int, Frame]]:
-    names, columns = as_list(names), [snake_case(column) for column in as_list(columns)]
+    names = as_list(names)
+    columns = [snake_case(column) for column in as_list(columns)]
     for row, (name, values) in enumerate(zip(names, np.reshape(matrix, (len(names), -1)).tolist(), strict=True), 1):
         with source.log.record(origin := f"{place}, row {row}"):
             labels: dict = {column: f"{value:g}" for column, value in zip(columns, values, strict=True)}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from pearl_ops.files import read_text
+from pearl_ops.core.files import read_text
 from pearl_ops.readers.paths import name_parts
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.source import Source, sniff

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import plain_text, snake_case
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import plain_text, snake_case
 from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.paths import SPLIT_WORDS
 from pearl_ops.readers.records import Frame, Scalar

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pearl_ops.files import read_json
+from pearl_ops.core.files import read_json
 from pearl_ops.readers.lines import number, optional_number, whole_number
 from pearl_ops.readers.records import Box, Frame, ReadLog, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
@@ -46,7 +46,8 @@ def video_of(record: dict[str, Any]) -> str | None:
 
 
 def _frame(source: Source, record: dict[str, Any], path: Path, place: str) -> Frame:
-    video, attributes = video_of(record), plain_attributes(record.get("attributes"))
+    video = video_of(record)
+    attributes = plain_attributes(record.get("attributes"))
     if video:
         attributes["video"] = video
         if (index := record.get("frameIndex", record.get("index"))) is not None:

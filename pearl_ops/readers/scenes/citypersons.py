@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pearl_ops.files import read_json
+from pearl_ops.core.files import read_json
 from pearl_ops.readers.lines import numbers, whole_number
 from pearl_ops.readers.matlab import as_list, read_mat
 from pearl_ops.readers.paths import split_of
@@ -33,7 +33,8 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
         split = source.split_of(path)
         positions[split] += 1
         with source.log.record(path):
-            content, boxes = read_json(path), []
+            content = read_json(path)
+            boxes = []
             for position, item in enumerate(content["objects"], 1):
                 with source.log.record(f"{path}, object {position}"):
                     boxes.append(make_box(item["label"], numbers(item["bbox"]), numbers(item["bboxVis"])))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pearl_ops.files import read_json, snake_case
+from pearl_ops.core.files import read_json, snake_case
 from pearl_ops.readers.lines import numbers, whole_number
 from pearl_ops.readers.records import Box, Frame, corners_to_xywh
 from pearl_ops.readers.scenes.mask_areas import boxes_of_instances, components, read_mask
@@ -53,7 +53,8 @@ def boxes_of_mask(mask: np.ndarray) -> list[Box]:
     """A pixel holds class × 1000 + instance, or the bare class for a group."""
     if mask.ndim != 2:
         raise ValueError("an instanceIds image has one 16-bit channel")
-    mask, boxes = mask.astype(np.int32), []
+    mask = mask.astype(np.int32)
+    boxes = []
     for class_id, label in CLASSES.items():
         boxes += boxes_of_instances(np.where(mask // 1000 == class_id, mask % 1000 + 1, 0), label)
         for group in boxes_of_instances(components(mask == class_id), f"{label} group"):

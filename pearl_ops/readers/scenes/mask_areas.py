@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage, signal
 
-from pearl_ops.images import open_image
+from pearl_ops.core.images import open_image
 from pearl_ops.readers.records import Box
 from pearl_ops.readers.source import Source
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pearl_ops.errors import PearlOpsError, some
+from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.matching.roles import Role, role_of
 from pearl_ops.readers.records import Box, Frame
 from pearl_ops.readers.scenes import mask_files

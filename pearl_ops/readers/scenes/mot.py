@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import read_text
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import read_text
 from pearl_ops.readers.class_lists import read_name_lines
 from pearl_ops.readers.lines import numbered_lines, numbers, optional_number, whole_number
 from pearl_ops.readers.records import Box, Entries, Frame, ReadLog, Scalar

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pearl_ops.files import read_json
+from pearl_ops.core.files import read_json
 from pearl_ops.readers.lines import numbers, whole_number
 from pearl_ops.readers.records import Box, Frame, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source

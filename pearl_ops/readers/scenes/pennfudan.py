@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pearl_ops.files import read_text
+from pearl_ops.core.files import read_text
 from pearl_ops.readers.lines import whole_number
 from pearl_ops.readers.records import Box, Frame
 from pearl_ops.readers.source import Source, in_folders_like, sniff
@@ -22,7 +22,8 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
     for path in files:
         with source.log.record(path):
             text = read_text(path)
-            size, count = SIZE.search(text), OBJECT_COUNT.search(text)
+            size = SIZE.search(text)
+            count = OBJECT_COUNT.search(text)
             if not (size and count):
                 raise ValueError("the line 'Image size' or 'Objects with ground truth' is missing")
             lines = [pair for pair in enumerate(text.splitlines(), 1) if re.match(r"(?i)\s*bounding\s*box", pair[1])]

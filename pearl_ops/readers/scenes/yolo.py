@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.images import UnreadableImageError, read_header
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.images import UnreadableImageError, read_header
 from pearl_ops.readers.class_lists import ClassList, find_class_lists, list_for
 from pearl_ops.readers.lines import is_number
 from pearl_ops.readers.records import Box, Frame, ReadLog

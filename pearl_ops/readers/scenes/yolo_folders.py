@@ -6,8 +6,8 @@ from os.path import normpath
 from pathlib import Path
 from typing import NamedTuple
 
-from pearl_ops.errors import PearlOpsError
-from pearl_ops.files import read_text, read_yaml
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import read_text, read_yaml
 from pearl_ops.readers.class_lists import YAML_SUFFIXES
 from pearl_ops.readers.paths import SPLIT_WORDS, is_image, split_of, walk
 from pearl_ops.readers.source import Source, sniff

@@ -1,0 +1,1 @@
+"""What every part needs: options, defaults, errors, files, images and progress."""

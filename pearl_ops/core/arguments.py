@@ -1,0 +1,39 @@
+"""Check the arguments that users pass, and bring them into one form."""
+
+from collections.abc import Iterable
+from numbers import Real
+from pathlib import Path
+
+from pearl_ops.core.errors import PearlOpsError
+
+
+def check_choice(what: str, value: object, choices: Iterable[str]) -> None:
+    options = list(choices)
+    if value not in options:
+        raise PearlOpsError(f"Unknown {what} {value!r}; choose from {', '.join(options)}.")
+
+
+def check_fraction(what: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise PearlOpsError(f"{what} is {value}, but it must be a fraction from 0 to 1.")
+
+
+def check_range(what: str, value: object, least: float | None, most: float | None) -> None:
+    if isinstance(value, Real) and (least is None or least <= float(value)) and (most is None or float(value) <= most):
+        return
+    if (least, most) == (0, 1) and isinstance(least, float):
+        wanted = "a fraction from 0 to 1"
+    elif most is None:
+        wanted = f"at least {least}"
+    else:
+        wanted = f"from {least} to {most}"
+    raise PearlOpsError(f"{what} is {value!r}, but it must be {wanted}.")
+
+
+def as_names(given: Iterable[str | Path] | str | Path | None) -> list[str] | None:
+    """One name is a list of one, not of its letters."""
+    return None if given is None else [str(given)] if isinstance(given, str | Path) else list(map(str, given))
+
+
+def absolute(path: str | Path) -> Path:
+    return Path(path).expanduser().resolve()

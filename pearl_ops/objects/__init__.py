@@ -1,0 +1,1 @@
+"""A table with a row for each object, and the outcome of each row."""

@@ -1,0 +1,84 @@
+"""The tracks, images and videos that make a dataset's people depend on each other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.matching.linking import link_boxes
+from pearl_ops.objects.footage import read_footage
+from pearl_ops.objects.table import Subjects
+from pearl_ops.slices.clusters import Clusters
+from pearl_ops.store.boxes import XYWH
+
+
+@dataclass(frozen=True)
+class Clustering:
+    clusters: Clusters
+    videos: pd.Series
+    """The name of each one's video, or ``None``."""
+    linked: int = 0
+    """How many boxes had no track, and were linked by their overlap."""
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.linked:
+            notes.append(f"{self.linked:,} boxes in videos have no track id, so they were linked by their overlap.")
+        if self.videos.notna().all() and self.videos.nunique() == 1:
+            notes.append("This is a single video, so the figures hold for its scene alone. Others may be far harder.")
+        return notes
+
+
+def cluster(subjects: Subjects, group_by: str | None = None) -> Clustering:
+    """Every search, interval, review and requirement takes its clusters from here."""
+    images = subjects.table["sample_id"]
+    footage = read_footage(subjects.scope.frames, subjects.frames).loc[images].set_axis(images.index)
+    videos = footage["video"]
+    times = footage["time"].to_numpy()
+    if group_by is not None:
+        return Clustering(Clusters.of(_named_groups(subjects, group_by).to_frame(), times=times), videos)
+
+    tracks = subjects.tracks()
+    is_loose = (tracks.isna() & videos.notna()).to_numpy() & (subjects.field is not None)
+    if is_loose.any():
+        tracks[is_loose] = _link(subjects.table[is_loose], footage[is_loose])
+
+    levels = pd.DataFrame({"video": videos, "track": tracks.fillna(images), "image": images})
+    if videos.notna().any():
+        # A photo among videos is a video of its own.
+        levels["video"] = ("video " + videos.dropna()).reindex(videos.index).fillna(levels["track"])
+        chains = [["video", "track"], ["video", "image"]]
+        if (levels.groupby("track")["video"].nunique() > 1).any():
+            chains.append(["track"])  # one identity, seen by several cameras
+    else:
+        chains = [["track"], ["image"]]
+    if tracks.isna().all():
+        del chains[1]
+    return Clustering(Clusters.of(*(levels[names] for names in chains), times=times), videos, int(is_loose.sum()))
+
+
+def cluster_images(subjects: Subjects, images: pd.Index) -> Clusters:
+    """Of the images themselves, with people or without, as for their false positives."""
+    footage = read_footage(subjects.scope.frames, subjects.frames).loc[images]
+    levels = pd.DataFrame({"video": footage["video"], "image": images})
+    return Clusters.of(levels.dropna(axis=1, how="all"), times=footage["time"].to_numpy())
+
+
+def _link(people: pd.DataFrame, footage: pd.DataFrame) -> np.ndarray:
+    boxes = people[XYWH].to_numpy()
+    tracks = np.empty(len(people), object)
+    for rows in footage.groupby("video").indices.values():
+        frames = footage.iloc[rows].groupby("time").indices
+        firsts = link_boxes(boxes[rows], (frames[time] for time in sorted(frames)))
+        tracks[rows] = people.index[rows[firsts]]
+    return tracks
+
+
+def _named_groups(subjects: Subjects, group_by: str) -> pd.Series:
+    is_on_samples = subjects.scope.frames.has_field(group_by)
+    values = subjects.sample_values(group_by) if is_on_samples else subjects.values(group_by)
+    if values.isna().all():
+        raise PearlOpsError(f"No person or image has an attribute {group_by!r} to group by; check its name.")
+    return values.map(str).where(values.notna(), subjects.table["sample_id"])

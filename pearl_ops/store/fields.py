@@ -1,0 +1,111 @@
+"""The fields that pearl-ops makes. Each carries a mark, which unlike a run survives cloning a view or exporting."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import fiftyone as fo
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import check_version
+
+FORMAT_VERSION = 1
+MARK = "pearl_ops"
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A field of ours. The sidebar lists only declared fields."""
+
+    path: str
+    kind: str
+    """The name of its class in FiftyOne."""
+    description: str
+    mark: dict[str, str]
+    inner: str | None = None
+    """The name of a list's items or an embedded document's label."""
+
+
+def declare(dataset: fo.Dataset, wanted: Declaration) -> None:
+    """Make the field ours, which the caller has checked that it may. One of another type loses its values."""
+    kind = getattr(fo, wanted.kind)
+    inner = getattr(fo, wanted.inner) if wanted.inner else None
+    label = inner if kind is fo.EmbeddedDocumentField else None
+    info = {MARK: {"format_version": FORMAT_VERSION, **wanted.mark}}
+    if (existing := dataset.get_field(wanted.path)) is not None:
+        if type(existing) is kind and getattr(existing, "document_type", None) is label:
+            if (existing.info, existing.description) != (info, wanted.description):
+                existing.info = info
+                existing.description = wanted.description
+                existing.save()
+            return
+        dataset.delete_sample_field(wanted.path)
+    subfield = inner if kind is fo.ListField else None
+    dataset.add_sample_field(wanted.path, kind, label, subfield, description=wanted.description, info=info)
+
+
+def check_writable(dataset: fo.Dataset, paths: Iterable[str]) -> None:
+    for path in paths:
+        parts = path.split(".")
+        for holder in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
+            if getattr(dataset.get_field(holder), "read_only", False):
+                raise PearlOpsError(
+                    f"Field {holder!r} of {dataset.name!r} is read-only, but this step must write {path!r}; "
+                    "make it writable, or work on a clone of the dataset."
+                )
+
+
+def own_fields(dataset: fo.Dataset, step: str | None = None) -> dict[str, dict[str, Any]]:
+    """The mark of each field that one step, or any, made."""
+    schema = dataset.get_field_schema(flat=True)
+    marks = {path: field.info[MARK] for path, field in schema.items() if MARK in (field.info or {})}
+    for path, mark in marks.items():
+        check_version(mark["format_version"], FORMAT_VERSION, f"Field {path!r}")
+    return {path: mark for path, mark in marks.items() if step in (None, mark["step"])}
+
+
+def check_free(frames: SampleCollection, step: str, paths: Collection[str], remedy: str) -> None:
+    """Refuse to write over a field, declared or not, that this step did not make or that is read-only."""
+    dataset = frames._root_dataset
+    check_writable(dataset, paths)
+    foreign = sorted(set(paths) - own_fields(dataset, step).keys())
+    nested = [path for path in foreign if "." in path]
+    in_use = {path for path, count in zip(nested, frames.count(nested) if nested else [], strict=True) if count}
+    if taken := [path for path in foreign if path in in_use or dataset.has_field(path)]:
+        raise PearlOpsError(f"Dataset {dataset.name!r} already has a field {taken[0]!r}; {remedy}.")
+
+
+def attribute_path(field: str | None, name: str) -> str:
+    """Where an attribute of a person lives: on the box, or on the sample where the image is the person."""
+    return f"{field}.detections.{name}" if field else name
+
+
+def value_path(name: str, field: Any) -> str:
+    """The path of a field's plain values, which for a label is its text."""
+    inner = {fo.Classification: ".label", fo.Classifications: ".classifications.label"}
+    return name + inner.get(getattr(field, "document_type", None), "")
+
+
+def values_field(
+    field: str | None, name: str, is_list: bool, description: str, mark: dict[str, str], kind: str = "StringField"
+) -> Declaration:
+    """A dimension's values: an attribute of boxes or, where the image is the person, a label field."""
+    path = attribute_path(field, name)
+    if field is None:
+        label = "Classifications" if is_list else "Classification"
+        return Declaration(path, "EmbeddedDocumentField", description, mark, label)
+    if is_list:
+        return Declaration(path, "ListField", description, mark, kind)
+    return Declaration(path, kind, description, mark)
+
+
+def holds_lists(field: Any) -> bool:
+    return isinstance(field, fo.ListField) or getattr(field, "document_type", None) is fo.Classifications
+
+
+def as_label(value: Any, confidence: Any = None) -> fo.Label | None:
+    if not isinstance(value, list):
+        return None if value is None else fo.Classification(label=value, confidence=confidence)
+    return fo.Classifications(classifications=[as_label(*pair) for pair in zip_longest(value, confidence or [])])

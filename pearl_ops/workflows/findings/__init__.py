@@ -1,0 +1,1 @@
+"""Find and look at what a detector misses."""

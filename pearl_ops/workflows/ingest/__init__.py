@@ -1,0 +1,1 @@
+"""Bring in datasets and predictions, run detectors, and patch out objects."""

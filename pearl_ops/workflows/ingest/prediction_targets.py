@@ -1,0 +1,66 @@
+"""What the import of predictions needs to know of a dataset: its images, their videos, and its classes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops.core.defaults import GT_FIELD
+from pearl_ops.readers.class_ids import TrueClasses
+from pearl_ops.readers.known_images import KnownImage
+from pearl_ops.readers.paths import SPLIT_WORDS
+from pearl_ops.store.boxes import read_frames
+from pearl_ops.store.scope import Scope
+from pearl_ops.workflows.ingest.importing import by_id
+
+
+def read_known_images(scope: Scope) -> dict[str, KnownImage]:
+    """Every image of the dataset, by sample id."""
+    everything = scope.all_frames
+    chosen = set(scope.images.values("id"))
+    frames = read_frames(everything)
+    source_ids = _column(everything, "source_id", "coco_id")
+    videos = _column(everything, "video")
+    frame_numbers = _column(everything, "frame")
+    labels = _column(everything, f"{GT_FIELD}.detections.label")
+    boxes = _column(everything, f"{GT_FIELD}.detections.bounding_box")
+
+    images = {}
+    for row, (sample_id, path, tags, width, height) in enumerate(frames.itertuples()):
+        pairs = zip(labels[row] or [], boxes[row] or [], strict=True)
+        truth = [(label or "", box) for label, box in pairs if box and len(box) == 4]
+        images[sample_id] = KnownImage(
+            path,
+            source_id=None if source_ids[row] is None else str(source_ids[row]),
+            split=next((SPLIT_WORDS[tag] for tag in tags or [] if tag in SPLIT_WORDS), None),
+            video=None if videos[row] is None else str(videos[row]),
+            frame=int(frame_numbers[row]) if isinstance(frame_numbers[row], int | float) else None,
+            size_wh=(int(width), int(height)) if width > 0 else None,
+            true_labels=[label for label, _ in truth],
+            true_boxes=[box for _, box in truth],
+            is_chosen=sample_id in chosen,
+        )
+    return images
+
+
+def _column(frames: SampleCollection, *names: str) -> list:
+    """The values of the first of these fields that exists."""
+    for name in names:
+        if frames.has_field(name):
+            return frames.values(name)
+    return [None] * len(frames)
+
+
+def first_frame_of(images: Sequence[KnownImage], imported: Mapping[str, Any]) -> int:
+    """Whether the dataset counts frames from 0 or from 1. A random choice of images may lack every frame 0."""
+    return 0 if imported.get("first_frame") == 0 or any(image.frame == 0 for image in images) else 1
+
+
+def true_classes(images: Sequence[KnownImage], paired: Collection[int], imported: Mapping[str, Any]) -> TrueClasses:
+    """Where splits number their classes differently, only the list of the predictions' own split applies."""
+    labels = sorted({label for image in images for label in image.true_labels})
+    lists = imported.get("class_names_by_split") or {}
+    splits = {images[position].split or "" for position in paired}
+    own_lists = [lists[split] for split in sorted(splits) if split in lists] or [imported.get("class_names")]
+    are_alike = all(names == own_lists[0] for names in own_lists)
+    return TrueClasses(imported.get("format"), by_id(own_lists[0]) if are_alike else {}, labels)

@@ -1,0 +1,1 @@
+"""Put a finding to the test: reviews, comparisons and requirements."""

@@ -1,0 +1,1 @@
+"""Tag objects, measure the tags, and train the tagger."""

@@ -1,0 +1,53 @@
+"""How a dataset's labels are spread."""
+
+from pathlib import Path
+
+import fiftyone as fo
+from fiftyone import ViewField as F
+from fiftyone.core.collections import SampleCollection
+
+from pearl_ops.core.arguments import absolute
+from pearl_ops.core.defaults import LABEL_PREFIX
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.store.scope import Scope
+
+CONTEXT_FIELDS = ("weather", "country", "place", "timeofday", "scene", "city", "camera")
+
+
+def label_paths(samples: SampleCollection) -> dict[str, str]:
+    """Each imported category's path, then those of the recording conditions."""
+    frames = Scope.of(samples).frames
+    labels = [
+        name for name in frames.get_field_schema(embedded_doc_type=fo.Classification) if name.startswith(LABEL_PREFIX)
+    ]
+    context = [name for name in CONTEXT_FIELDS if isinstance(frames.get_field(name), fo.StringField)]
+    return {name.removeprefix(LABEL_PREFIX): f"{name}.label" for name in labels} | {
+        (f"recorded {name}" if LABEL_PREFIX + name in labels else name): name for name in context
+    }
+
+
+def label_distribution(samples: SampleCollection, figure: str | Path | None = None) -> dict[str, dict[str, int]]:
+    """Counts of each category's values, the most frequent first, and of weather, country and the like.
+
+    Args:
+        figure: also draw them into this ``.png``, ``.svg`` or ``.pdf``.
+    """
+    scope = Scope.of(samples)
+    paths = label_paths(samples)
+    if not paths:
+        raise PearlOpsError(
+            f"Dataset {scope.dataset.name!r} has no {LABEL_PREFIX}* fields; import an attribute dataset."
+        )
+    distribution = {}
+    for name, counts in zip(paths, scope.images.count_values(list(paths.values())), strict=True):
+        known = [(value, count) for value, count in counts.items() if value is not None]
+        distribution[name] = dict(sorted(known, key=lambda pair: (-pair[1], pair[0])))
+    if figure is not None:
+        from pearl_ops.report.figures import save_bars
+
+        save_bars(distribution, absolute(figure))
+    return distribution
+
+
+def label_view(samples: SampleCollection, category: str, value: str) -> fo.DatasetView:
+    return Scope.of(samples).frames.match(F(label_paths(samples)[category]) == F.literal(value))

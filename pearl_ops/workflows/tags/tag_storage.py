@@ -1,0 +1,113 @@
+"""Store a tagging's tags, and keep on record which settings made each dimension."""
+
+import json
+from collections.abc import Collection, Mapping
+from itertools import count
+from typing import Any
+
+import fiftyone as fo
+
+from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.objects.labels import tagged_dimensions
+from pearl_ops.objects.table import Subjects
+from pearl_ops.ontology.model import Ontology
+from pearl_ops.store import runs
+from pearl_ops.store.boxes import read_attributes
+from pearl_ops.store.fields import as_label, attribute_path, holds_lists, own_fields, values_field
+from pearl_ops.store.transactions import transaction
+from pearl_ops.tagging.decisions import Tags
+
+STEP = "tags"
+NOT_SETTINGS = {"ontology", "dimensions", "status"}
+
+
+def tag_paths(field: str | None, prefix: str, names: Collection[str]) -> list[str]:
+    paths = [attribute_path(field, prefix + name) for name in names]
+    return paths + [f"{path}_confidence" for path in paths if field]
+
+
+def check_kinds(subjects: Subjects, ontology: Ontology, prefix: str) -> None:
+    """A field holds single values or lists, so a change between them must not leave anyone's old tag behind."""
+    dataset = subjects.scope.dataset
+    ours = own_fields(dataset, STEP)
+    for name, dimension in ontology.dimensions.items():
+        path = attribute_path(subjects.field, prefix + name)
+        is_changed = path in ours and holds_lists(dataset.get_field(path)) != dimension.multi_label
+        if is_changed and not _covers_every_tag(subjects, prefix + name):
+            raise PearlOpsError(
+                f"{name!r} changes between one value and several, which would erase the tags of the people that are "
+                "not tagged now; tag all of them, or choose another prefix (prefix=, --prefix)."
+            )
+
+
+def store_tags(
+    subjects: Subjects, ontology: Ontology, tags: Mapping[str, Tags], settings: dict[str, Any], results: dict
+) -> str:
+    """The tags and their record together, or neither. Returns the run's key."""
+    dataset = subjects.scope.dataset
+    field = subjects.field
+    prefix = settings["prefix"]
+    with transaction(dataset) as pending:
+        check_kinds(subjects, ontology, prefix)
+        columns: dict[str, list] = {}
+        for name, dimension in ontology.dimensions.items():
+            description = f"Predicted by a model: {some(dimension.values, 12)}"
+            about = dimension.multi_label, description, {"step": STEP, "dimension": name}
+            pending.declare(values_field(field, prefix + name, *about))
+            if field is None:
+                columns[prefix + name] = list(map(as_label, *tags[name]))
+            else:
+                pending.declare(values_field(field, f"{prefix}{name}_confidence", *about, "FloatField"))
+                columns[prefix + name], columns[f"{prefix}{name}_confidence"] = tags[name]
+        pending.set_attributes(field, subjects.sample_ids, list(subjects.table.index), columns)
+
+        # An earlier tagging stays on record for a dimension while any of its tags remain.
+        earlier = _taggings(dataset, field, prefix)
+        replaced = [name for name in ontology.dimensions if earlier and _covers_every_tag(subjects, prefix + name)]
+        left = {key: [name for name in tagged_dimensions(own) if name not in replaced] for key, own in earlier.items()}
+        key = _choose_key(dataset, ontology, settings, earlier, left)
+        for other in earlier.keys() - {key}:
+            pending.update_settings(other, dimensions=left[other])
+
+        stored = ontology.to_dict()
+        if left.get(key):
+            stored["dimensions"] = json.loads(earlier[key]["ontology"])["dimensions"] | stored["dimensions"]
+        names = list(dict.fromkeys([*left.get(key, []), *ontology.dimensions]))
+        # As JSON text, because the database does not take every value as a key.
+        settings = settings | {"ontology": json.dumps(stored), "dimensions": names}
+        pending.save_run(key, STEP, tag_paths(field, prefix, ontology.dimensions), settings, results)
+    return key
+
+
+def _covers_every_tag(subjects: Subjects, name: str) -> bool:
+    frames = subjects.scope.all_frames
+    if not frames.has_field(attribute_path(subjects.field, name)):
+        return True
+    if subjects.field is None:
+        holders = frames.exists(name).values("id")
+    else:
+        holders = read_attributes(frames, subjects.field, [name])[name].dropna().index
+    return set(holders) <= set(subjects.table.index)
+
+
+def _taggings(dataset: fo.Dataset, field: str | None, prefix: str) -> dict[str, dict[str, Any]]:
+    taggings = {key: run.settings for key, run in runs.list_runs(dataset, STEP).items()}
+    return {key: own for key, own in taggings.items() if (own["field"], own["prefix"]) == (field, prefix)}
+
+
+def _choose_key(
+    dataset: fo.Dataset,
+    ontology: Ontology,
+    settings: dict[str, Any],
+    earlier: Mapping[str, dict[str, Any]],
+    left: Mapping[str, list[str]],
+) -> str:
+    """A run that tagged in the same way is continued, and one with no tags left is replaced."""
+    base = runs.run_key(settings["prefix"].rstrip("_") or "tag", settings["field"] or "images", ontology.name)
+
+    def can_take(key: str) -> bool:
+        if key not in earlier:
+            return not dataset.has_run(key)
+        return not left[key] or all(earlier[key].get(name) == settings[name] for name in settings.keys() - NOT_SETTINGS)
+
+    return next(filter(can_take, (base if number == 1 else f"{base}_{number}" for number in count(1))))
