@@ -20,7 +20,12 @@ class EmptySubsetError(PearlOpsError):
 
 
 class Subset(NamedTuple):
-    """The people that count. Both bounds are inclusive; everyone else becomes an ignore region."""
+    """The people that count. Both bounds are inclusive; everyone else becomes an ignore region.
+
+    Args:
+        height_px: The least and the greatest height of a labelled box, in pixels.
+        visibility: The least and the greatest share of a person that is visible, where 1 is all.
+    """
 
     height_px: tuple[float, float] = (0, math.inf)
     visibility: tuple[float, float] = (0, math.inf)

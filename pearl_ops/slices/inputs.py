@@ -12,13 +12,12 @@ from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.slices.clusters import Clusters, joined
 from pearl_ops.slices.conditions import Column
 
-MAX_DEPTH = 4
 MANY = 30
 
 
-def as_table(table: Any, depth: int, min_size: int, alpha: float, max_slices: int) -> pd.DataFrame:
-    if not (1 <= depth <= MAX_DEPTH and min_size >= 1 and 0 < alpha < 1 and max_slices >= 1):
-        raise PearlOpsError(f"Give a depth from 1 to {MAX_DEPTH}, an alpha between 0 and 1, and sizes of at least 1.")
+def as_table(table: Any, alpha: float) -> pd.DataFrame:
+    if not 0 < alpha < 1:  # an Option's limits would admit both ends
+        raise PearlOpsError(f"alpha is {alpha}; give an alpha between 0 and 1, such as 0.05.")
     table = pd.DataFrame(table).infer_objects()
     if len(table) == 0:
         raise PearlOpsError("The table has no rows; give a row for each person.")

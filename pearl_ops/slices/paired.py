@@ -1,18 +1,20 @@
 """Two detectors on the same people: where did the second get worse, and where better?"""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from pearl_ops.core.options import Option, declared
 from pearl_ops.slices.changes import ChangeRound, fit_changes
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.slices.conditions import Column, Condition, encode_column, rows_meeting, trend_of
 from pearl_ops.slices.inputs import as_errors, as_table, side_by_side, take, take_clusters, with_look_alikes
 from pearl_ops.slices.intervals import mean_interval
+from pearl_ops.slices.options import Alpha, Cuts, Depth, Groups, MaxSlices, MinSize, Symptoms, Table
 from pearl_ops.slices.search import find_slices
 from pearl_ops.slices.statistics import log_binomial_tail
 from pearl_ops.slices.work import check_work
@@ -66,25 +68,25 @@ class Changes:
     """By number of conditions, the raw p that a slice had to reach."""
 
 
+@declared
 def find_changes(
-    table: pd.DataFrame,
-    before: Any,
-    after: Any,
-    groups: Any = None,
+    table: Table,
+    before: Annotated[Any, Option("True or 1 for each row that the first detector missed.")],
+    after: Annotated[Any, Option("The same for the second detector.")],
+    groups: Groups = None,
     *,
-    adjust_for: Any = None,
-    depth: int = 3,
-    min_size: int = 30,
-    alpha: float = 0.05,
-    max_slices: int = 10,
-    cuts: Mapping[str, Sequence[float]] | None = None,
-    symptoms: Collection[str] = (),
+    adjust_for: Annotated[
+        Any, Option("Covariates, as in find_slices. They serve only to find weak slices, which get a closer look.")
+    ] = None,
+    depth: Depth = 3,
+    min_size: MinSize = 30,
+    alpha: Alpha = 0.05,
+    max_slices: MaxSlices = 10,
+    cuts: Cuts = None,
+    symptoms: Symptoms = (),
 ) -> Changes:
-    """The slices whose miss rate changed, and by more than everyone else's. The arguments are as in ``find_slices``.
-
-    ``adjust_for`` serves only to find the detectors' weak slices, which are looked at more closely than the others.
-    """
-    table, clusters = take_clusters(groups, as_table(table, depth, min_size, alpha, max_slices))
+    """The slices whose miss rate changed between two detectors, and by more than everyone else's."""
+    table, clusters = take_clusters(groups, as_table(table, alpha))
     before = as_errors(before, len(table))
     after = as_errors(after, len(table))
     attributes, covariates = take("adjust_for", adjust_for, table)

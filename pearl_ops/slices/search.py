@@ -1,49 +1,40 @@
 """Find the slices of a table with more errors than chance, clusters and covariates explain."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
+from pearl_ops.core.options import Option, declared
 from pearl_ops.slices.baseline import design_matrix
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.slices.conditions import Column, Condition, encode_column, rows_meeting, trend_of
 from pearl_ops.slices.inputs import as_errors, as_table, side_by_side, take, take_clusters, with_look_alikes
 from pearl_ops.slices.intervals import rate_interval
+from pearl_ops.slices.options import Alpha, Cuts, Depth, Groups, MaxSlices, MinSize, Symptoms, Table
 from pearl_ops.slices.results import Findings, Slice
 from pearl_ops.slices.weakness import WeaknessRound, fit_expected
 from pearl_ops.slices.work import announce_work, check_work
 
 
+@declared
 def find_slices(
-    table: pd.DataFrame,
-    errors: Any,
-    groups: Any = None,
-    adjust_for: Any = None,
+    table: Table,
+    errors: Annotated[Any, Option("True or 1 for each row that was missed.")],
+    groups: Groups = None,
+    adjust_for: Annotated[Any, Option("Covariates such as height: an array, a DataFrame, or names of columns.")] = None,
     *,
-    depth: int = 3,
-    min_size: int = 30,
-    alpha: float = 0.05,
-    max_slices: int = 10,
-    cuts: Mapping[str, Sequence[float]] | None = None,
-    symptoms: Collection[str] = (),
+    depth: Depth = 3,
+    min_size: MinSize = 30,
+    alpha: Alpha = 0.05,
+    max_slices: MaxSlices = 10,
+    cuts: Cuts = None,
+    symptoms: Symptoms = (),
 ) -> Findings:
-    """Search every slice of up to ``depth`` conditions. Without a real weakness, at most ``alpha`` of runs report one.
-
-    Args:
-        table: a row for each person and a column for each attribute. Missing values meet no condition.
-        errors: true or 1 for each row that was missed.
-        groups: the rows that belong together. An array gives each row's track or image. A table gives nested
-            clusters, the outermost first, such as ``frame[["video", "track"]]``. Names of columns do the same.
-            Keep the rows of a cluster in the order of time.
-        adjust_for: covariates such as height: an array, a DataFrame, or names of columns.
-        cuts: thresholds for numeric columns, in place of their quantiles.
-        symptoms: columns that other attributes may cause, as dark clothes make a dark crop. They are searched
-            after the others, so that they cannot take an attribute's place.
-    """
-    table = as_table(table, depth, min_size, alpha, max_slices)
+    """Search every slice of up to ``depth`` conditions. Without a weakness, at most ``alpha`` of runs report one."""
+    table = as_table(table, alpha)
     table, covariates = take("adjust_for", adjust_for, table)
     table, clusters = take_clusters(groups, table)
     errors = as_errors(errors, len(table))
