@@ -1,42 +1,17 @@
 """Lines of numbers, as people and spreadsheets save them."""
 
 import csv
-import math
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from pearl_ops.core.files import plain_text, read_text
+from pearl_ops.core.files import read_text
+from pearl_ops.core.numbers import THOUSANDS_OR_DECIMALS, is_number, number
 from pearl_ops.readers.records import ReadLog
 
 Parsed = TypeVar("Parsed")
 GAPS = frozenset({"", "-", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "none", "null"})
-# Numbers whose groups of thousands cannot be decimals: 1,200.5 and 1.200,5 and 1 200.
-GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:([,.])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+|([ '’])\d{3}(?:\2\d{3})*(?:[.,]\d+)?)")
-THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2}([,.])\d{3}")
-
-
-def number(value: object) -> float:
-    """A finite number, with a decimal point or a decimal comma."""
-    if isinstance(value, float) and math.isfinite(value):
-        return float(value)
-    text = plain_text(str(value)).replace("−", "-")
-    grouped = GROUPED.fullmatch(text)
-    digits = text.replace(grouped[1] or grouped[2], "") if grouped else text
-    try:
-        parsed = float(digits.replace(",", "."))
-    except ValueError:
-        parsed = math.nan
-    if not math.isfinite(parsed) or "_" in text:
-        raise ValueError(f"{text!r} is not a number")
-    return parsed
-
-
-def whole_number(value: object) -> int:
-    if not (parsed := number(value)).is_integer():
-        raise ValueError(f"{value!r} is not a whole number")
-    return int(parsed)
 
 
 def optional_number(value: object) -> float | None:
@@ -51,14 +26,6 @@ def is_gap(value: object) -> bool:
 def id_text(value: object) -> str:
     """An id as text. An array of floats, or a table's column with a gap, saves 7 as 7.0."""
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", str(value).strip())
-
-
-def numbers(values: list) -> tuple[float, ...]:
-    return tuple(number(value) for value in values)
-
-
-def is_number(text: str) -> bool:
-    return re.fullmatch(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", plain_text(text)) is not None
 
 
 def split_fields(line: str) -> list[str]:

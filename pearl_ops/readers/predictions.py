@@ -7,10 +7,11 @@ from pathlib import Path
 
 from pearl_ops.core.arguments import check_choice
 from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.numbers import is_number, number
 from pearl_ops.readers import results_json
 from pearl_ops.readers.box_checks import check_not_fractions
 from pearl_ops.readers.class_lists import find_class_lists, is_text_list, list_for
-from pearl_ops.readers.lines import is_number, number, parse_lines
+from pearl_ops.readers.lines import parse_lines
 from pearl_ops.readers.records import Box, Entries, ImageKey, check_box_count
 from pearl_ops.readers.repeats import join_results, without_repeated_boxes
 from pearl_ops.readers.results_table import read_box_table

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from pearl_ops.core.files import read_json
-from pearl_ops.readers.lines import id_text, numbers, optional_number
+from pearl_ops.core.numbers import numbers
+from pearl_ops.readers.lines import id_text, optional_number
 from pearl_ops.readers.records import Box, Entries, around_turned, corners_to_xywh
 from pearl_ops.readers.scenes import bdd
 from pearl_ops.readers.source import Source

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.core.numbers import is_number, number, whole_number
 from pearl_ops.matching.roles import Role, role_of
-from pearl_ops.readers.lines import id_text, is_gap, is_number, number, whole_number
+from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.paths import is_image
 from pearl_ops.readers.records import Box, Entries, ImageKey, ReadLog, around_turned, corners_to_xywh
 from pearl_ops.readers.scenes.yolo_rows import MAX_RELATIVE
@@ -197,7 +198,7 @@ def _parse_box(cells: dict[str, str], columns: _Columns, table: Table) -> Box:
         written = re.findall(r"(?<![\w.])-?\d+\.?\d*(?:e-?\d+)?", written[0])
         if len(written) != 4:
             raise ValueError(f"a box needs 4 numbers, not {len(written)}")
-    xywh = tuple(table.number(re.sub(r"\s*px$", "", cell)) for cell in written)
+    xywh = tuple(table.number(cell, ["px"]) for cell in written)
     if columns.layout in CORNERS:
         xywh = corners_to_xywh(*xywh)
     elif columns.layout in CENTRE_AND_SIZE:
@@ -210,16 +211,9 @@ def _parse_box(cells: dict[str, str], columns: _Columns, table: Table) -> Box:
     label = id_text(cells[columns.label]) if columns.label else "person"
     if is_gap(label):
         raise ValueError("the box has no class")
-    score = _parse_score(cells[columns.score], table) if columns.score else None
+    written_score = cells[columns.score] if columns.score else ""
+    score = None if is_gap(written_score) else table.number(written_score, ["%"])
     return Box(OPEN_IMAGES_PEOPLE.get(label, label), xywh, {}, score)
-
-
-def _parse_score(cell: str, table: Table) -> float | None:
-    if is_gap(cell):
-        return None
-    if cell.endswith("%"):
-        return table.number(cell.removesuffix("%")) / 100
-    return table.number(cell)
 
 
 def _make_relative(boxes: list[Box], columns: _Columns, path: Path, log: ReadLog) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from pearl_ops.core.errors import PearlOpsError, one_line
 from pearl_ops.core.files import check_file, read_text, snake_case
 from pearl_ops.core.images import IMAGE_SUFFIXES
-from pearl_ops.readers.lines import THOUSANDS_OR_DECIMALS, is_number, number
+from pearl_ops.core.numbers import THOUSANDS_OR_DECIMALS, is_number, number
 from pearl_ops.readers.records import ReadLog
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
@@ -65,17 +65,17 @@ class Table:
         return is_total and line == self.rows[-1][0] and record[self.key_column] in ("", words[0])
 
     @cached_property
-    def _decimal_marks(self) -> set[str]:
-        """The marks in the numbers that can be read in only one way."""
+    def _unclear_marks(self) -> str:
+        """The marks that may set off thousands: any but those in the numbers that can be read in only one way."""
         cells = (cell for _, row in self.rows for cell in row)
         clear = (cell for cell in cells if is_number(cell) and not THOUSANDS_OR_DECIMALS.fullmatch(cell))
         marks = {mark for cell in clear for mark in ".," if mark in cell}
-        return marks or ({"."} if self.delimiter == "," else {".", ","})
+        if not marks:
+            return "," if self.delimiter == "," else ""
+        return "".join({".", ","} - marks)
 
-    def number(self, cell: str) -> float:
-        if (unclear := THOUSANDS_OR_DECIMALS.fullmatch(cell)) and unclear[1] not in self._decimal_marks:
-            raise ValueError(f"the {unclear[1]!r} in {cell!r} could mark thousands or decimals")
-        return number(cell)
+    def number(self, cell: str, units: Iterable[str] = ()) -> float:
+        return number(cell, units=units, unclear=self._unclear_marks)
 
 
 def read_table(path: Path, key_columns: Iterable[str] = FILE_COLUMNS) -> Table:

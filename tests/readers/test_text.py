@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from pearl_ops import PearlOpsError, load_ontology
 from pearl_ops.core.files import read_text
+from pearl_ops.core.numbers import number
 from pearl_ops.matching.roles import Role, role_of
-from pearl_ops.readers.lines import number, split_fields
+from pearl_ops.readers.lines import split_fields
 from tests.helpers import read, write
 
 CROPS = {f"{name}.jpg": (8, 16) for name in "abcd"}
@@ -41,12 +42,6 @@ def test_short_utf8_is_not_taken_for_another_encoding(tmp_path, text):
 def test_what_cannot_be_decoded_names_the_file_and_the_remedy(tmp_path, content):
     with pytest.raises(PearlOpsError, match=r"a\.csv is .*as UTF-8"):
         read_text(write(tmp_path, {"a.csv": content}) / "a.csv")
-
-
-@given(hundredths=st.integers(-(10**9), 10**9), marks=st.sampled_from([",.", ".,", "\xa0,", "'."]))
-def test_a_number_with_grouped_thousands_comes_back(hundredths, marks):
-    written = f"{hundredths / 100:,.2f}".translate(str.maketrans(",.", marks))
-    assert number(written) == hundredths / 100
 
 
 def test_a_quoted_number_is_one_field():

@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.core.files import plain_text, snake_case
-from pearl_ops.readers.lines import THOUSANDS_OR_DECIMALS, id_text, is_gap, is_number
+from pearl_ops.core.numbers import THOUSANDS_OR_DECIMALS, is_number, number
+from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.records import Frame, ReadLog
 from pearl_ops.readers.tables import read_table
 
@@ -75,7 +77,8 @@ def _spelled_alike(cell: str) -> str:
     """``1.0`` is ``1``, ``1,5`` is ``1.5``, and ``Male.`` is ``male``."""
     value = plain_text(cell).casefold()
     if is_number(value) and re.search(r"[,e]", value) and not THOUSANDS_OR_DECIMALS.fullmatch(value):
-        value = str(float(value.replace(",", ".").replace("−", "-")))
+        with suppress(ValueError):  # a code such as 1e999 stays text
+            value = str(number(value))
     if value.removesuffix(".").isalpha():
         return value.removesuffix(".")
     return id_text(value)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from pearl_ops.core.files import read_json
-from pearl_ops.readers.lines import number, optional_number, whole_number
+from pearl_ops.core.numbers import number, whole_number
+from pearl_ops.readers.lines import optional_number
 from pearl_ops.readers.records import Box, Frame, ReadLog, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pearl_ops.core.files import read_json
-from pearl_ops.readers.lines import numbers, whole_number
+from pearl_ops.core.numbers import numbers, whole_number
 from pearl_ops.readers.matlab import as_list, read_mat
 from pearl_ops.readers.paths import split_of
 from pearl_ops.readers.records import Box, Frame, Scalar

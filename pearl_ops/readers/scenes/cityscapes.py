@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pearl_ops.core.files import read_json, snake_case
-from pearl_ops.readers.lines import numbers, whole_number
+from pearl_ops.core.numbers import numbers, whole_number
 from pearl_ops.readers.records import Box, Frame, corners_to_xywh
 from pearl_ops.readers.scenes.mask_areas import boxes_of_instances, components, read_mask
 from pearl_ops.readers.source import Source

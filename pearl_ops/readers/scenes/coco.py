@@ -7,7 +7,8 @@ from typing import Any
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_json
-from pearl_ops.readers.lines import id_text, is_gap, is_number, number, numbers, whole_number
+from pearl_ops.core.numbers import is_number, number, numbers, whole_number
+from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.records import Box, Frame, around_turned, plain_attributes
 from pearl_ops.readers.source import Source, sniff
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.readers.lines import is_number, numbers, parse_lines, whole_number
+from pearl_ops.core.numbers import is_number, numbers, whole_number
+from pearl_ops.readers.lines import parse_lines
 from pearl_ops.readers.records import Box, Frame, Scalar, corners_to_xywh
 from pearl_ops.readers.source import Source, first_fields, in_folders_like
 

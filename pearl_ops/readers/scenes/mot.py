@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_text
+from pearl_ops.core.numbers import numbers, whole_number
 from pearl_ops.readers.class_lists import read_name_lines
-from pearl_ops.readers.lines import numbered_lines, numbers, optional_number, whole_number
+from pearl_ops.readers.lines import numbered_lines, optional_number
 from pearl_ops.readers.records import Box, Entries, Frame, ReadLog, Scalar
 from pearl_ops.readers.scenes.mot_sequences import Sequence, read_sequence
 from pearl_ops.readers.source import Source

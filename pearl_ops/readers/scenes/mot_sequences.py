@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_text
-from pearl_ops.readers.lines import whole_number
+from pearl_ops.core.numbers import whole_number
 from pearl_ops.readers.paths import is_image, walk
 from pearl_ops.readers.source import Source
 

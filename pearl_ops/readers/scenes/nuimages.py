@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pearl_ops.core.files import read_json
-from pearl_ops.readers.lines import numbers, whole_number
+from pearl_ops.core.numbers import numbers, whole_number
 from pearl_ops.readers.records import Box, Frame, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pearl_ops.core.files import read_text
-from pearl_ops.readers.lines import whole_number
+from pearl_ops.core.numbers import whole_number
 from pearl_ops.readers.records import Box, Frame
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 

@@ -12,7 +12,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_text
 from pearl_ops.core.nesting import MAX_LEVELS, too_deep
-from pearl_ops.readers.lines import is_number, number
+from pearl_ops.core.numbers import is_number, number
 from pearl_ops.readers.records import Box, Frame, Scalar, around_turned, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 

@@ -8,8 +8,8 @@ from statistics import median
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.images import UnreadableImageError, read_header
+from pearl_ops.core.numbers import is_number
 from pearl_ops.readers.class_lists import ClassList, find_class_lists, list_for
-from pearl_ops.readers.lines import is_number
 from pearl_ops.readers.records import Box, Frame, ReadLog
 from pearl_ops.readers.scenes import yolo_folders, yolo_rows
 from pearl_ops.readers.scenes.yolo_folders import Item

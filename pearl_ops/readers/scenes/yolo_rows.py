@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.numbers import numbers, whole_number
 from pearl_ops.readers.known_images import evenly_spaced
-from pearl_ops.readers.lines import numbered_lines, numbers, whole_number
+from pearl_ops.readers.lines import numbered_lines
 from pearl_ops.readers.records import Box, ReadLog, corners_to_xywh
 
 MAX_RELATIVE = 2  # boxes may cross the border, but pixel coordinates are a mistake

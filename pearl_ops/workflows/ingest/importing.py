@@ -14,10 +14,10 @@ from pymongo import UpdateOne
 from pearl_ops.core.arguments import absolute, as_names
 from pearl_ops.core.defaults import GT_FIELD
 from pearl_ops.core.errors import PearlOpsError, warn
+from pearl_ops.core.numbers import whole_number
 from pearl_ops.core.progress import Progress, track
 from pearl_ops.readers.class_lists import YAML_SUFFIXES
 from pearl_ops.readers.dataset import Reading, read_dataset
-from pearl_ops.readers.lines import whole_number
 from pearl_ops.readers.records import ReadLog
 from pearl_ops.readers.source import Source
 from pearl_ops.store import runs
