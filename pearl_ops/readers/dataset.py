@@ -1,8 +1,10 @@
 """Read a dataset in any format into checked records."""
 
+import hashlib
 import random
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError, some
@@ -29,6 +31,14 @@ class Reading:
     def has_boxes(self) -> bool:
         return FORMATS[self.format].has_boxes
 
+    @cached_property
+    def digest(self) -> str:
+        """Tells whether a dataset was imported from these very labels."""
+        digest = hashlib.sha256()
+        for frame in self.frames:
+            digest.update(_hashed_text(frame).encode(errors="replace"))
+        return digest.hexdigest()
+
     def summary(self) -> list[str]:
         labels = Counter(box.label for frame in self.frames for box in frame.boxes or [])
         splits = Counter(frame.split for frame in self.frames if frame.split)
@@ -42,6 +52,21 @@ class Reading:
         if unlabelled := sum(not frame.is_labelled for frame in self.frames):
             lines.append(f"{unlabelled:,} images have no labels: they are tagged 'unlabelled' and left out of rates.")
         return lines + self.source.log.lines()
+
+
+def _hashed_text(frame: Frame) -> str:
+    """Datasets store the hash of this text. With any change to it, no import would know its earlier dataset."""
+    boxes = ", ".join(
+        f"Box(label={box.label!r}, xywh={box.xywh!r}, attributes={box.attributes!r}, "
+        f"confidence={box.confidence!r}, is_relative={box.is_relative!r})"
+        for box in frame.boxes or []
+    )
+    listed = "None" if frame.boxes is None else f"[{boxes}]"
+    return (
+        f"{{'path': {frame.path!r}, 'origin': None, 'boxes': {listed}, 'size_wh': {frame.size_wh!r}, "
+        f"'split': {frame.split!r}, 'source_id': {frame.source_id!r}, 'attributes': {frame.attributes!r}, "
+        f"'original_labels': {frame.original_labels!r}, 'labels': {frame.labels!r}}}"
+    )
 
 
 def read_dataset(

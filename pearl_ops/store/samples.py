@@ -1,12 +1,21 @@
-"""Turn the readers' records into FiftyOne samples with a declared schema."""
+"""Store the readers' records as samples, under a declared schema.
+
+``add_samples`` spends nearly all its time making Python objects of each label, twice. So the documents that it
+would store are built here directly, and a test holds the two equal.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 import fiftyone as fo
+from bson import ObjectId
+from fiftyone.core.odm.sample import _generate_rand
+from fiftyone.core.storage import normalize_path
 
 from pearl_ops.core.defaults import GT_FIELD, LABEL_PREFIX, ORIGINAL_PREFIX, UNLABELLED_TAG
+from pearl_ops.core.progress import Progress, track
 from pearl_ops.readers.dataset import Reading
 from pearl_ops.readers.records import Box, Frame, Scalar
 
@@ -15,6 +24,9 @@ RESERVED_ON_BOXES = frozenset(dir(fo.Detection))
 RESERVED_ON_SAMPLES = frozenset(
     [*dir(fo.Sample), "id", "filepath", "tags", "metadata", "created_at", "last_modified_at", "source_id", GT_FIELD]
 )
+BATCH_SIZE = 10_000
+"""In images, boxes and labels together. Only one batch of documents is in memory at a time."""
+Document = dict[str, Any]
 
 
 class _Attributes:
@@ -30,50 +42,80 @@ class _Attributes:
         }
         self.names = {name: ORIGINAL_PREFIX + name if name in reserved else name for name in seen}
 
-    def declare(self, dataset: fo.Dataset, parent: str = "") -> None:
-        for name, kind in self.types.items():
-            dataset.add_sample_field(parent + self.names[name], FIELD_TYPES[kind])
+    def schema(self, parent: str = "") -> dict[str, fo.Field]:
+        return {parent + self.names[name]: FIELD_TYPES[kind]() for name, kind in self.types.items()}
 
-    def convert(self, record: Mapping[str, Scalar]) -> dict[str, Any]:
+    def convert(self, record: Mapping[str, Scalar]) -> Document:
         return {self.names[name]: self.types[name](value) for name, value in record.items()}
 
 
-class SampleBuilder:
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        boxes = (box for frame in reading.frames for box in frame.boxes or [])
-        self._of_boxes = _Attributes((box.attributes for box in boxes), RESERVED_ON_BOXES)
-        self._of_frames = _Attributes((frame.attributes for frame in reading.frames), RESERVED_ON_SAMPLES)
+def add_frames(dataset: fo.Dataset, reading: Reading, progress: Progress = False) -> None:
+    """Fill an empty dataset."""
+    frames = reading.frames
+    of_frames = _Attributes((frame.attributes for frame in frames), RESERVED_ON_SAMPLES)
+    of_boxes = _Attributes((box.attributes for frame in frames for box in frame.boxes or []), RESERVED_ON_BOXES)
+    dataset.media_type = "image"
+    if reading.has_boxes:
+        dataset.add_sample_field(GT_FIELD, fo.EmbeddedDocumentField, embedded_doc_type=fo.Detections)
+    # All at once, because each change of the schema saves and reloads the whole of it.
+    schema = of_boxes.schema(f"{GT_FIELD}.detections.") | _sample_schema(frames, of_frames)
+    dataset._sample_doc_cls.merge_field_schema(schema)
+    dataset._reload()
+    for batch in _batches(track(frames, "Importing images", len(frames), progress)):
+        now = datetime.now(UTC)
+        shared = {"_dataset_id": dataset._doc.id, "created_at": now, "last_modified_at": now}
+        dataset._sample_collection.insert_many([_sample(frame, of_frames, of_boxes) | shared for frame in batch])
 
-    def declare(self, dataset: fo.Dataset) -> None:
-        frames = self._reading.frames
-        dataset.media_type = "image"
-        if self._reading.has_boxes:
-            dataset.add_sample_field(GT_FIELD, fo.EmbeddedDocumentField, embedded_doc_type=fo.Detections)
-            self._of_boxes.declare(dataset, f"{GT_FIELD}.detections.")
-        if any(frame.source_id is not None for frame in frames):
-            dataset.add_sample_field("source_id", fo.StringField, description="The image's id in its annotation file")
-        self._of_frames.declare(dataset)
-        for name in dict.fromkeys(name for frame in frames for name in frame.labels):
-            dataset.add_sample_field(LABEL_PREFIX + name, fo.EmbeddedDocumentField, embedded_doc_type=fo.Classification)
-        originals = {name: isinstance(value, list) for frame in frames for name, value in frame.original_labels.items()}
-        for name, is_list in originals.items():
-            kind, subfield = (fo.ListField, fo.StringField) if is_list else (fo.StringField, None)
-            dataset.add_sample_field(ORIGINAL_PREFIX + name, kind, subfield=subfield)
 
-    def build(self, frame: Frame) -> fo.Sample:
-        fields = self._of_frames.convert(frame.attributes)
-        fields |= {ORIGINAL_PREFIX + name: value for name, value in frame.original_labels.items()}
-        fields |= {LABEL_PREFIX + name: fo.Classification(label=label) for name, label in frame.labels.items()}
-        if frame.source_id is not None:
-            fields["source_id"] = frame.source_id
-        if frame.boxes is not None:
-            fields[GT_FIELD] = fo.Detections(detections=[self._detection(box) for box in frame.boxes])
-        if frame.size_wh:
-            fields["metadata"] = fo.ImageMetadata(width=frame.size_wh[0], height=frame.size_wh[1])
-        tags = [tag for tag in (frame.split, None if frame.is_labelled else UNLABELLED_TAG) if tag]
-        return fo.Sample(filepath=str(frame.path), tags=tags, **fields)
+def _sample_schema(frames: list[Frame], of_frames: _Attributes) -> dict[str, fo.Field]:
+    schema = {}
+    if any(frame.source_id is not None for frame in frames):
+        schema["source_id"] = fo.StringField(description="The image's id in its annotation file")
+    schema |= of_frames.schema()
+    for name in dict.fromkeys(name for frame in frames for name in frame.labels):
+        schema[LABEL_PREFIX + name] = fo.EmbeddedDocumentField(fo.Classification)
+    originals = {name: isinstance(value, list) for frame in frames for name, value in frame.original_labels.items()}
+    for name, is_list in originals.items():
+        schema[ORIGINAL_PREFIX + name] = fo.ListField(fo.StringField()) if is_list else fo.StringField()
+    return schema
 
-    def _detection(self, box: Box) -> fo.Detection:
-        attributes = self._of_boxes.convert(box.attributes)
-        return fo.Detection(label=box.label, bounding_box=list(box.xywh), confidence=box.confidence, **attributes)
+
+def _batches(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+    batch = []
+    size = 0
+    for frame in frames:
+        batch.append(frame)
+        size += 1 + len(frame.boxes or []) + len(frame.labels)
+        if size >= BATCH_SIZE:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch
+
+
+def _sample(frame: Frame, of_frames: _Attributes, of_boxes: _Attributes) -> Document:
+    tags = [frame.split] if frame.split else []
+    if not frame.is_labelled:
+        tags.append(UNLABELLED_TAG)
+    sample = {"filepath": normalize_path(frame.path), "tags": tags, "_media_type": "image", "_rand": _generate_rand()}
+    if frame.size_wh:
+        sample["metadata"] = {"_cls": "ImageMetadata", "width": int(frame.size_wh[0]), "height": int(frame.size_wh[1])}
+    sample |= of_frames.convert(frame.attributes)
+    for name, value in frame.original_labels.items():
+        sample[ORIGINAL_PREFIX + name] = value
+    for name, label in frame.labels.items():
+        sample[LABEL_PREFIX + name] = {"_id": ObjectId(), "_cls": "Classification", "tags": [], "label": label}
+    if frame.source_id is not None:
+        sample["source_id"] = frame.source_id
+    if frame.boxes is not None:
+        sample[GT_FIELD] = {"_cls": "Detections", "detections": [_detection(box, of_boxes) for box in frame.boxes]}
+    return sample
+
+
+def _detection(box: Box, of_boxes: _Attributes) -> Document:
+    detection: Document = {"_id": ObjectId(), "_cls": "Detection", "attributes": {}, "tags": [], "label": box.label}
+    detection["bounding_box"] = list(map(float, box.xywh))
+    if box.confidence is not None:
+        detection["confidence"] = float(box.confidence)
+    return detection | of_boxes.convert(box.attributes)

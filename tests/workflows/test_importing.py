@@ -1,11 +1,19 @@
+import inspect
+from datetime import datetime
+
 import fiftyone as fo
 import pytest
+from bson import ObjectId
 
 import pearl_ops as po
-from pearl_ops.workflows.ingest.importing import _digest
+from pearl_ops.core.images import IMAGE_SUFFIXES
+from pearl_ops.core.options import parameters_of
+from pearl_ops.store import samples
 from tests.helpers import coco, read, voc, write
 from tests.readers.test_properties import PREDICTIONS
 from tests.readers.test_scenes import BOX, IMAGE, LAYOUTS
+
+TABLE = {"a.csv": "file,hat,split\na.jpg,1,train\nb.jpg,0,test", "a.jpg": IMAGE, "b.jpg": IMAGE}
 
 
 def boxes(dataset, field="predictions"):
@@ -141,10 +149,100 @@ def test_real_bdd_predictions(real_data):
         ("mot", "33cbdc1ea998175c"),
         ("bdd100k", "6350947858020809"),
         ("masks", "40ff90b1563a78f8"),
+        ("table", "6a6e1819f93465b2"),
     ],
 )
 def test_the_same_files_keep_the_digest_that_the_first_release_stored(tmp_path, layout, digest):
-    reading = read(write(tmp_path, LAYOUTS[layout]), class_id=12 if layout == "masks" else None)
+    reading = read(write(tmp_path, (LAYOUTS | {"table": TABLE})[layout]), class_id=12 if layout == "masks" else None)
     for frame in reading.frames:
         frame.path = frame.path.relative_to(tmp_path)
-    assert _digest(reading).startswith(digest)
+        frame.added_later = 1
+    assert reading.digest.startswith(digest)
+
+
+def add_with_fiftyone(dataset, reading):
+    """The same records through FiftyOne's public API, by its fastest way: a declared schema and no validation."""
+    frames = reading.frames
+    of_frames = samples._Attributes((frame.attributes for frame in frames), samples.RESERVED_ON_SAMPLES)
+    all_boxes = [box for frame in frames for box in frame.boxes or []]
+    of_boxes = samples._Attributes((box.attributes for box in all_boxes), samples.RESERVED_ON_BOXES)
+    dataset.media_type = "image"
+    if reading.has_boxes:
+        dataset.add_sample_field("ground_truth", fo.EmbeddedDocumentField, embedded_doc_type=fo.Detections)
+    schema = of_boxes.schema("ground_truth.detections.") | samples._sample_schema(frames, of_frames)
+    for name, field in schema.items():
+        kind = getattr(field, "document_type", None)
+        subfield = fo.StringField if isinstance(field, fo.ListField) else None
+        dataset.add_sample_field(name, type(field), kind, subfield, description=field.description)
+
+    def detection(box):
+        attributes = of_boxes.convert(box.attributes)
+        return fo.Detection(label=box.label, bounding_box=list(box.xywh), confidence=box.confidence, **attributes)
+
+    def sample(frame):
+        fields = of_frames.convert(frame.attributes)
+        fields |= {f"original_{name}": value for name, value in frame.original_labels.items()}
+        fields |= {f"label_{name}": fo.Classification(label=label) for name, label in frame.labels.items()}
+        if frame.source_id is not None:
+            fields["source_id"] = frame.source_id
+        if frame.boxes is not None:
+            fields["ground_truth"] = fo.Detections(detections=list(map(detection, frame.boxes)))
+        if frame.size_wh:
+            fields["metadata"] = fo.ImageMetadata(width=frame.size_wh[0], height=frame.size_wh[1])
+        tags = [tag for tag in (frame.split, None if frame.is_labelled else "unlabelled") if tag]
+        return fo.Sample(filepath=str(frame.path), tags=tags, **fields)
+
+    dataset.add_samples(map(sample, frames), validate=False, progress=False)
+
+
+def comparable(value, ids):
+    """With each value's type, and only the type of what differs each time. Collects the documents' ids."""
+    if isinstance(value, list):
+        return [comparable(item, ids) for item in value]
+    if isinstance(value, dict):
+        if "_id" in value:
+            ids.append(value["_id"])
+        return {key: 0.999 <= item < 1 if key == "_rand" else comparable(item, ids) for key, item in value.items()}
+    return type(value), None if isinstance(value, ObjectId | datetime) else value
+
+
+MIXED = [{"bbox": BOX, "lean": 1, "tags": "x", "big": 2**70, "iscrowd": 1}, {"bbox": [1, 2, 3, 4], "lean": 0.5}]
+STORED = {
+    "boxes": {"val.json": coco(MIXED, ["a.jpg", "b.jpg", "absent.jpg"])} | {f"{name}.jpg": IMAGE for name in "abc"},
+    "confidences": LAYOUTS["yolo"] | {"labels/a.txt": "1 0.125 0.4 0.15 0.4 0.5"},
+    "video": LAYOUTS["mot"],
+    "labels": TABLE,
+    "lists": {"VIPeR/archive/Label.txt": "1 personalMale accessoryHat", "VIPeR/archive/1_a.jpg": IMAGE},
+    "images": {f"a{suffix}": IMAGE for suffix in IMAGE_SUFFIXES},
+}
+
+
+@pytest.mark.parametrize("kind", STORED)
+def test_the_documents_and_the_schema_are_those_of_add_samples(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(samples, "BATCH_SIZE", 2)
+    ours = po.import_dataset(write(tmp_path, STORED[kind]))
+    theirs = fo.Dataset()
+    add_with_fiftyone(theirs, read(tmp_path))
+    documents = list(ours._sample_collection.find())
+    ids = []
+    assert comparable(documents, ids) == comparable(list(theirs._sample_collection.find()), [])
+    assert len(set(ids)) == len(ids)
+    assert {document["_dataset_id"] for document in documents} == {ours._doc.id}
+    assert comparable(ours._doc.to_dict()["sample_fields"], []) == comparable(
+        theirs._doc.to_dict()["sample_fields"], []
+    )
+    assert ours.list_indexes() == theirs.list_indexes()
+
+
+def test_an_imported_dataset_can_be_edited_cloned_and_exported(tmp_path):
+    dataset = po.import_dataset(write(tmp_path / "data", LAYOUTS["coco"]))
+    sample = dataset.first()
+    sample.ground_truth.detections[0].label = "car"
+    sample.save()
+    assert sample.last_modified_at > sample.created_at
+    dataset.clone().take(1).export(str(tmp_path / "out"), fo.types.COCODetectionDataset, progress=False)
+    assert [box.label for box in read(tmp_path / "out").frames[0].boxes] == ["car"]
+
+
+def test_every_parameter_is_declared():
+    assert list(parameters_of(po.import_dataset)) == list(inspect.signature(po.import_dataset).parameters)
