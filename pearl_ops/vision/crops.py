@@ -15,8 +15,8 @@ def pixel_bounds(relative_xywh: Sequence[float], size_wh: tuple[int, int]) -> tu
     """The box in whole pixels, clipped to the picture; ``None`` where nothing of it is left."""
     if len(relative_xywh) != 4 or not all(value is not None and math.isfinite(value) for value in relative_xywh):
         return None
-    (x, y, w, h) = relative_xywh
-    (width, height) = size_wh
+    x, y, w, h = relative_xywh
+    width, height = size_wh
     left = max(round(x * width), 0)
     right = min(round((x + w) * width), width)
     top = max(round(y * height), 0)

@@ -17,7 +17,7 @@ from pearl_ops.vision.crops import crop_box
 from pearl_ops.vision.properties import PIXEL_PROPERTIES, measure_pixels
 
 if TYPE_CHECKING:
-    from pearl_ops.vision.backbone import Backbone
+    from pearl_ops.vision.interface import Backbone
 
 DECODE_THREADS = 4
 PIXELS = "pixels"

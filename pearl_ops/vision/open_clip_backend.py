@@ -8,8 +8,8 @@ import torch
 from PIL import Image
 
 from pearl_ops.core.errors import warn
-from pearl_ops.vision.backbone import Backbone
 from pearl_ops.vision.cache import make_key
+from pearl_ops.vision.interface import Backbone
 from pearl_ops.vision.loading import loading, weights_digest
 from pearl_ops.vision.open_clip_loading import create_model
 

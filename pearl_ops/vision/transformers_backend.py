@@ -9,8 +9,8 @@ from PIL import Image
 from transformers import AutoConfig, AutoImageProcessor, AutoModel, AutoTokenizer
 
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.vision.backbone import Backbone
 from pearl_ops.vision.cached_padding import CachedPaddingTower
+from pearl_ops.vision.interface import Backbone
 from pearl_ops.vision.loading import hub_revision, loading, require_all_weights
 
 
@@ -69,11 +69,20 @@ class TransformersBackbone(Backbone):
 
 
 def _pool_unprojected(head: Any, tokens: torch.Tensor) -> torch.Tensor:
-    """SigLIP's pooling head. It has one fixed query, so that and the pooled token are projected, not every token."""
+    """SigLIP's pooling head. It has one fixed query, so that and the pooled token are projected, not every token.
+
+    For each head h, with its query q (d), its key and value maps K and V (d × w), and the tokens X (batch × n × w):
+
+        weights = softmax((q K) Xᵀ)    batch × h × n. The key's bias shifts all logits alike, so it drops out.
+        pooled = V (weights X) + bias  batch × h × d
+
+    The default model has h = 12, d = 64, w = 768 and n = 196, so each V maps one vector a crop in place of 196.
+    """
     attention = head.attention
     to_query, to_key, to_value = attention.in_proj_weight.unflatten(0, (3, attention.num_heads, -1))
     query_bias, _, value_bias = attention.in_proj_bias.unflatten(0, (3, attention.num_heads, -1))
     query = (to_query @ head.probe.flatten() + query_bias) / attention.head_dim**0.5
     weights = (torch.einsum("hd,hdw->hw", query, to_key) @ tokens.mT).softmax(dim=-1)
-    pooled = attention.out_proj((torch.einsum("bhw,hdw->bhd", weights @ tokens, to_value) + value_bias).flatten(1))
+    by_head = torch.einsum("bhw,hdw->bhd", weights @ tokens, to_value) + value_bias
+    pooled = attention.out_proj(by_head.flatten(1))
     return pooled + head.mlp(head.layernorm(pooled))

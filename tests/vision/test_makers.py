@@ -18,9 +18,10 @@ from pearl_ops import PearlOpsError, PearlOpsWarning, Tagger
 from pearl_ops.vision import backbone as backbones
 from pearl_ops.vision import open_clip_loading
 from pearl_ops.vision.activation import uses_quick_gelu
-from pearl_ops.vision.backbone import Backbone, load_backbone, load_revision
+from pearl_ops.vision.backbone import load_backbone, load_revision
 from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import CropSource, encode_sources, encode_texts
+from pearl_ops.vision.interface import Backbone
 from tests.helpers import SHIRTS, figure, write
 from tests.vision.tiny import save_tiny_model
 
