@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pearl_ops.core.errors import PearlOpsError, some
-from pearl_ops.core.files import check_version, read_yaml, snake_case
+from pydantic import BaseModel, BeforeValidator
+
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.files import check_version, read_yaml
 from pearl_ops.core.nesting import check_content
-from pearl_ops.slices.parsing import SliceLike, parse_number
+from pearl_ops.core.numbers import number_at
+from pearl_ops.core.validation import FRACTION, read_mapping
+from pearl_ops.slices.parsing import SliceLike
 
 FORMAT_VERSION = 1
-LIMITS = ("max_miss_rate", "max_false_positives", "no_regression_from")
-TOLERANCES = ("tolerance", "false_positive_tolerance")
 DEFAULT_TOLERANCE = 0.02
 TOLERATED_AN_IMAGE = 0.1
 TOLERATED_SHARE = 0.2
@@ -53,52 +55,51 @@ class NoRegression(_Stated):
 Requirement = MissLimit | FalsePositiveLimit | NoRegression
 
 
+def _boxes_an_image(given: Any) -> float:
+    if "%" in str(given) or (boxes := number_at("the limit", given)) < 0:
+        raise ValueError(f"{given} is not a count; write a number of boxes an image, such as 0.5.")
+    return boxes
+
+
+class _WrittenFile(BaseModel):
+    version: Any = FORMAT_VERSION
+    requirements: Any = None
+
+
+class _Written(BaseModel):
+    slice: Any = None
+    max_miss_rate: Annotated[float | None, FRACTION] = None
+    max_false_positives: Annotated[float | None, BeforeValidator(_boxes_an_image)] = None
+    no_regression_from: Any = None
+    tolerance: Annotated[float, FRACTION] = DEFAULT_TOLERANCE
+    false_positive_tolerance: Annotated[float | None, BeforeValidator(_boxes_an_image)] = None
+
+
 def load_requirements(given: RequirementsLike) -> list[Requirement]:
-    origin = given if isinstance(given, str | Path) else "The requirements"
+    origin = str(given) if isinstance(given, str | Path) else "The requirements"
     content = read_yaml(Path(given).expanduser()) if isinstance(given, str | Path) else given
-    check_content(content, str(origin))
+    check_content(content, origin)
     if isinstance(content, Mapping):
-        content = _known_keys(content, ("version", "requirements"), str(origin))
-        check_version(content.get("version", 1), FORMAT_VERSION, origin)
-        content = content.get("requirements")
+        file = read_mapping(_WrittenFile, content, origin)
+        check_version(file.version, FORMAT_VERSION, origin)
+        content = file.requirements
     if not content or not isinstance(content, list | tuple):
         raise PearlOpsError(f"{origin} lists no requirements; write a list, each with a slice and a max_miss_rate.")
     return [one for number, item in enumerate(content, 1) for one in _parse(item, f"{origin}, requirement {number}")]
 
 
-def _known_keys(item: Any, keys: Sequence[str], place: str) -> dict[str, Any]:
-    if not isinstance(item, Mapping):
-        raise PearlOpsError(f"{place}: {item!r} has no keys; give it {some(keys)}.")
-    named = {snake_case(key): value for key, value in item.items()}
-    if unknown := [key for key in named if key not in keys]:
-        raise PearlOpsError(f"{place}: unknown key {unknown[0]!r}; choose from {some(keys)}.")
-    return named
-
-
-def _parse(item: Any, place: str) -> list[Requirement]:
-    item = _known_keys(item, ("slice", *LIMITS, *TOLERANCES), place)
-    where = " and ".join(map(str, item["slice"])) if isinstance(item.get("slice"), list) else item.get("slice")
-
-    def fraction(name: str) -> float:
-        if not 0 <= (number := parse_number(item[name], f"{place}: {name}")) <= 1:
-            raise PearlOpsError(f"{place}: {name} is {item[name]}; write a fraction such as 0.2, or 20%.")
-        return number
-
-    def per_image(name: str) -> float:
-        if (number := parse_number(item[name], f"{place}: {name}")) < 0 or "%" in str(item[name]):
-            raise PearlOpsError(f"{place}: {name} is {item[name]}; write a number of boxes an image, such as 0.5.")
-        return number
-
+def _parse(given: Any, place: str) -> list[Requirement]:
+    item = read_mapping(_Written, given, place)
+    where = " and ".join(map(str, item.slice)) if isinstance(item.slice, list) else item.slice
     requirements: list[Requirement] = []
-    if "max_miss_rate" in item:
-        requirements.append(MissLimit(place, where, fraction("max_miss_rate")))
-    if "max_false_positives" in item:
-        requirements.append(FalsePositiveLimit(place, where, per_image("max_false_positives")))
-    if item.get("no_regression_from"):
-        tolerance = fraction("tolerance") if "tolerance" in item else DEFAULT_TOLERANCE
-        more_false = per_image("false_positive_tolerance") if "false_positive_tolerance" in item else None
-        requirements.append(NoRegression(place, where, str(item["no_regression_from"]), tolerance, more_false))
-    elif not requirements or item.keys() & {"no_regression_from", *TOLERANCES}:
+    if item.max_miss_rate is not None:
+        requirements.append(MissLimit(place, where, item.max_miss_rate))
+    if item.max_false_positives is not None:
+        requirements.append(FalsePositiveLimit(place, where, item.max_false_positives))
+    if item.no_regression_from:
+        baseline = str(item.no_regression_from)
+        requirements.append(NoRegression(place, where, baseline, item.tolerance, item.false_positive_tolerance))
+    elif not requirements or item.model_fields_set & {"no_regression_from", "tolerance", "false_positive_tolerance"}:
         raise PearlOpsError(
             f"{place}: give max_miss_rate, max_false_positives, or a field in no_regression_from with any tolerance."
         )

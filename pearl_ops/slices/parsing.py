@@ -1,6 +1,5 @@
 """Read a slice as a user types it: ``age = child and height < 50``."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.core.numbers import number_at
 from pearl_ops.slices.conditions import Condition, JustAbove
 
 SliceLike = str | Mapping[str, Any] | None
@@ -31,7 +31,11 @@ def parse_slice(given: SliceLike, table: pd.DataFrame, choices: Mapping[str, Seq
 def as_text(given: SliceLike) -> str:
     if not isinstance(given, Mapping):
         return given or "everyone"
-    return " and ".join(f"{name} {'= ' * (str(value)[:1] not in '<>≤≥')}{value}" for name, value in given.items())
+    parts = []
+    for name, value in given.items():
+        has_operator = str(value)[:1] in "<>≤≥"
+        parts.append(f"{name} {value}" if has_operator else f"{name} = {value}")
+    return " and ".join(parts)
 
 
 def column_named(name: str, table: pd.DataFrame) -> str:
@@ -98,23 +102,9 @@ def _condition(
 
 
 def _comparison(name: str, operator: str, text: str) -> Condition:
-    number = parse_number(re.sub(r"\s*px$", "", text), f"{name!r} holds numbers, but")
+    number = number_at(f"{name!r} holds numbers, but", text, units=["%", "px"])
     if operator in ("=", "==", ":"):
         return Condition(name, "==", number)
     if operator in (">", "<=", "≤"):
         return JustAbove.of(name, ">" if operator == ">" else "<=", number)
     return Condition(name, "<" if operator == "<" else ">=", number)
-
-
-def parse_number(text: object, place: str) -> float:
-    """``0.2``, ``0,2`` and ``20%`` are the same."""
-    spelled = str(text).strip()
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", spelled):
-        raise PearlOpsError(f"{place} {spelled!r} could mean two numbers; write it without a comma.")
-    try:
-        number = float(spelled.removesuffix("%").replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise PearlOpsError(f"{place} {spelled!r} is not a number; write one such as 0.2.")
-    return number / 100 if spelled.endswith("%") else number

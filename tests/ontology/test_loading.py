@@ -22,6 +22,13 @@ def test_the_presets_hold_what_is_promised():
     assert {"skin_tone", "goatee", "viewpoint", "wheelchair", *pedestrian} <= load_ontology("odd").dimensions.keys()
 
 
+def test_a_dimension_added_to_vehicles_is_worded_for_vehicles():
+    dimensions = load_ontology("vehicle").add("trailer", ["yes", "no"]).dimensions
+    assert list(dimensions) == ["type", "color", "viewpoint", "trailer"]
+    assert {item.region for item in dimensions.values()} == {"whole"}
+    assert dimensions["trailer"].prompts["yes"][0] == "a photo of a vehicle with trailer."
+
+
 def test_yes_and_no_are_values_and_requirements_come_first(tmp_path):
     text = "dimensions:\n  Bag Type:\n    values: Tote; Sack\n    requires: {bag: yes}\n  bag: [yes, no]"
     ontology = load_ontology(write(tmp_path, {"mine.yaml": text}) / "mine.yaml")
@@ -51,6 +58,9 @@ def test_prompts_are_patterns_times_phrases():
         ("dimensions: {a: [x, X]}", "'x' appears twice"),
         ("dimensions: {a: [x, not observable]}", "given by the tagger itself"),
         ("dimensions: {a: {values: [x, y], region: leg}}", "dimension 'a', region: 'leg' is not known"),
+        ("dimensions: {a: {values: [x, y], multi_label: maybe}}", "'a', multi_label: 'maybe' .*give yes or no"),
+        ("dimensions: {a: {values: {x: {phrase: p}, y: q}}}", "'a', value 'x': .*'phrase' is not a setting"),
+        ("extends: [faces]", "extends: 'faces' is not known; choose from face"),
         ("dimensions: {a: {values: [x, y], prompts: [a photo]}}", "put {} where each goes"),
         ("dimensions: {a: {values: [x, y], min_visibility: 50}}", "not a number from 0 to 1"),
         ("dimensions: {a: {values: [x, y], requires: {b: x}}}", "'b' is no single-choice dimension"),
