@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,19 +12,19 @@ from pearl_ops.ontology.model import Dimension
 Attributes = Sequence[tuple[Dimension, str]]
 
 
-def listed(attributes: Attributes) -> str:
+def listed(attributes: Attributes, who: str = "a person") -> str:
     """A photo of a person with Gender Female, Age Young and Hair Long."""
     parts = [f"{dimension.name} {value}".replace("_", " ").title() for dimension, value in attributes]
-    return f"A photo of a person with {_joined(parts)}."
+    return f"A photo of {who} with {_joined(parts)}."
 
 
-def contextual(attributes: Attributes) -> str:
+def contextual(attributes: Attributes, who: str = "a person") -> str:
     """A photo of a person: a woman, with long hair and wearing a red shirt."""
     parts = []
     for dimension, value in attributes:
-        phrase = re.sub(r"^(a photo of )?(a person\b)?", "", dimension.prompts[value][0].strip(), flags=re.I)
+        phrase = re.sub(rf"^(a photo of )?({who}\b)?", "", dimension.prompts[value][0].strip(), flags=re.I)
         parts.append(phrase.strip(" .,") or f"with {value} {dimension.name.replace('_', ' ')}")
-    return f"A photo of a person: {_joined(parts)}."
+    return f"A photo of {who}: {_joined(parts)}."
 
 
 def _joined(parts: list[str]) -> str:
@@ -40,10 +41,13 @@ def split_to_fit(attributes: Attributes, write: Callable[[Attributes], str], fit
     return split_to_fit(attributes[:half], write, fits) + split_to_fit(attributes[half:], write, fits)
 
 
-def draw_caption(attributes: Attributes, setting: str, fits: Callable[[str], bool], rng: np.random.Generator) -> str:
+def draw_caption(
+    attributes: Attributes, setting: str, fits: Callable[[str], bool], rng: np.random.Generator, subject: str = "person"
+) -> str:
     """FP lists all attributes, RP a random subset, and CP words them all. Of a split caption, one part is drawn."""
     if setting == "RP":
         kept = rng.permutation(len(attributes))[: rng.integers(1, len(attributes) + 1)]
         attributes = [attributes[position] for position in sorted(kept)]
-    parts = split_to_fit(attributes, contextual if setting == "CP" else listed, fits)
+    write = partial(contextual if setting == "CP" else listed, who="a vehicle" if subject == "vehicle" else "a person")
+    parts = split_to_fit(attributes, write, fits)
     return parts[rng.integers(len(parts))]

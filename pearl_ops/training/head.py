@@ -35,7 +35,6 @@ class Fit(NamedTuple):
     bias: np.ndarray
     held_out_logits: np.ndarray
     """Of each crop, by a head that was fitted without its group."""
-    pull: float
 
 
 def fit_head(
@@ -60,7 +59,9 @@ def fit_head(
         rows = rows[known[rows]]
         return _minimise(design[rows], prior[rows], labels[rows], weights[rows], pull, start)
 
-    best = np.inf, PULLS[0], prior
+    best_loss = np.inf
+    best_pull = PULLS[0]
+    best_logits = prior
     solutions: dict[int, np.ndarray] = {}
     for pull in PULLS:
         held_out = prior.copy()
@@ -68,13 +69,15 @@ def fit_head(
             solutions[number] = solution = fit(training, pull, solutions.get(number))
             held_out[validation] = _logits(solution, design[validation], prior[validation])
         loss = -weights @ log_softmax(held_out, axis=1)[np.arange(len(labels)), labels]
-        if loss > best[0]:
+        if loss > best_loss:
             break
-        best = loss, pull, held_out
-    solution = fit(np.arange(len(labels)), best[1], None)
+        best_loss = loss
+        best_pull = pull
+        best_logits = held_out
+    solution = fit(np.arange(len(labels)), best_pull, None)
     change = solution[1:].reshape(-1, classes)
     delta = basis.directions @ change[:-1]
-    return Fit(np.exp(solution[0]) * zero_shot + delta, change[-1] - basis.mean @ delta, best[2], best[1])
+    return Fit(np.exp(solution[0]) * zero_shot + delta, change[-1] - basis.mean @ delta, best_logits)
 
 
 def _logits(solution: np.ndarray, design: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -76,7 +76,7 @@ class Learner(torch.nn.Module):
             loss = loss + attribute_loss(logits, targets, self.weights)
         if not loss.isfinite():
             raise PearlOpsError(
-                f"The loss is not finite; train again with a learning_rate under {self.settings.learning_rate:g}."
+                f"The loss is not finite; train again with a learning_rate under {self.settings.rate:g}."
             )
         return loss
 

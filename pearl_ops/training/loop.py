@@ -56,9 +56,7 @@ class FineTuning:
             {"params": [values for values in weights.values() if values.ndim > 1]},
             {"params": [values for values in weights.values() if values.ndim <= 1], "weight_decay": 0.0},
         ]
-        optimizer = torch.optim.AdamW(
-            groups, settings.learning_rate, settings.betas, settings.epsilon, settings.weight_decay
-        )
+        optimizer = torch.optim.AdamW(groups, settings.rate, settings.betas, settings.epsilon, settings.weight_decay)
         state = resuming.State(out_dir / resuming.FILE_NAME, self._identity(), weights, optimizer)
         if state.path.exists():
             state.restore()
@@ -109,7 +107,7 @@ class FineTuning:
             if is_last:
                 done = epoch * math.ceil(len(batches) / settings.accumulate) + update + 1
                 for group in optimizer.param_groups:
-                    group["lr"] = settings.learning_rate * min(done / WARMUP_UPDATES, 1)
+                    group["lr"] = settings.rate * min(done / WARMUP_UPDATES, 1)
                 torch.nn.utils.clip_grad_norm_(learner.trainable().values(), 1.0)
                 optimizer.step()
                 optimizer.zero_grad()
@@ -118,7 +116,9 @@ class FineTuning:
     def _caption(self, learner: Learner, row: int, rng: np.random.Generator) -> str:
         labels = [(learner.dimensions[name], positions[row]) for name, positions in self.training.labels.items()]
         attributes = [(dimension, dimension.values[at]) for dimension, at in labels if at >= 0]
-        return draw_caption(attributes, self.settings.captions, learner.backbone.fits, rng)
+        return draw_caption(
+            attributes, self.settings.captions, learner.backbone.fits, rng, self.zero_shot.ontology.subject
+        )
 
     def _validate(self, learner: Learner) -> float:
         accelerator = self.accelerator

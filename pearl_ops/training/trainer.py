@@ -22,7 +22,7 @@ from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.training.examples import Examples
 from pearl_ops.training.head import Basis, fit_head
 from pearl_ops.training.results import TrainingRun, judge
-from pearl_ops.training.settings import Settings
+from pearl_ops.training.settings import Settings, refuse_checkpoint
 from pearl_ops.vision.encoder import encode_sources
 
 ENOUGH_HELD_OUT = 3000
@@ -34,7 +34,7 @@ def is_main_process() -> bool:
 
 def check_out_dir(out_dir: Path, overwrite: bool) -> None:
     if (out_dir / "checkpoint").exists() and not (overwrite and Checkpoint.find(out_dir)):
-        remedy = ", or replace it (overwrite=True, --overwrite)" * (not overwrite)
+        remedy = "" if overwrite else ", or replace it (overwrite=True, --overwrite)"
         raise PearlOpsError(f"{out_dir} already holds a 'checkpoint'; choose another out_dir{remedy}.")
     existing = next(folder for folder in (out_dir, *out_dir.parents) if folder.exists())
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
@@ -55,8 +55,7 @@ def train_tagger(
     """The engine behind ``train``, which needs no FiftyOne."""
     out_dir = absolute(out_dir)
     check_out_dir(out_dir, overwrite)
-    if Checkpoint.find(settings.model):
-        raise PearlOpsError(f"{settings.model} is a checkpoint; train from its base model, on all your labels.")
+    refuse_checkpoint(settings.model)
     if settings.batch_size % (processes := int(os.environ.get("WORLD_SIZE", 1))):
         raise PearlOpsError(f"batch_size must be a multiple of the {processes} processes; change one of them.")
     if processes > 1 and settings.depth == "head":

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pearl_ops import PearlOpsError, load_ontology
+from pearl_ops.core.options import parameters_of
 from pearl_ops.training.captions import contextual, draw_caption, listed, split_to_fit
 from pearl_ops.training.examples import Examples, class_weights
 from pearl_ops.training.losses import attribute_loss, contrastive_loss
@@ -68,3 +69,21 @@ def test_presets_and_bad_settings():
     for given_settings in ({"depth": "deep"}, {"epoch": 3}, {"batch_size": 1}, {"captions": "XP"}, {"validation": 1}):
         with pytest.raises(PearlOpsError):
             Settings.of(**given_settings)
+
+
+def test_every_setting_is_declared():
+    assert {name: item.default for name, item in parameters_of(Settings).items()} == vars(Settings())
+
+
+def test_a_setting_of_the_wrong_type_is_named():
+    with pytest.raises(PearlOpsError, match=r"epochs: 2\.5 cannot be used; give a whole number"):
+        Settings.of(epochs=2.5)
+
+
+def test_settings_keep_the_text_that_resume_files_hash():
+    assert repr(Settings.of(model="m", depth="Adapters", captions="fp", weight_decay=0, betas=[0.8, 0.9])) == (
+        "Settings(model='m', depth='adapters', scoring='region', balance=True, validation=0.2, keep_zero_shot=True, "
+        "seed=0, captions='FP', attribute_loss=True, train_text=False, epochs=10, patience=3, batch_size=16, "
+        "accumulate=1, learning_rate=0.0003, weight_decay=0, betas=(0.8, 0.9), epsilon=1e-08, rank=8, "
+        "mixed_precision=True)"
+    )
