@@ -35,10 +35,8 @@ class Condition:
         return value if operator == "==" else f"{operator} {value:g}"
 
     def holds(self, values: pd.Series) -> np.ndarray:
-        if self.value is False:  # what is not marked, as a list's members are marked only where they are present
-            return (
-                ~values.isin([True]).to_numpy() if not values.isin([False]).any() else values.isin([False]).to_numpy()
-            )
+        if self.value is False and not values.isin([False]).any():
+            return ~values.isin([True]).to_numpy()  # a list's members are marked only where they are present
         if self.operator == "==":
             return values.isin([self.value]).to_numpy()
         numbers = values.to_numpy(float, na_value=np.nan)

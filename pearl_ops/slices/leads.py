@@ -11,6 +11,7 @@ from pearl_ops.slices.contrasts import ClusterTest
 from pearl_ops.slices.intervals import rate_interval
 from pearl_ops.slices.statistics import wilson_interval
 from pearl_ops.slices.weakness import WeaknessRound, fit_expected
+from pearl_ops.slices.work import slices_by_length
 
 FAMILIES = 4
 """As in a search with the default settings: three depths, and the covariates."""
@@ -47,11 +48,7 @@ def assess_lead(
 
 def count_rivals(columns: Sequence[Column], conditions: int) -> int:
     """How many slices of so many conditions the columns offer, times the families that share the error rate."""
-    by_depth = [1] + [0] * conditions
-    for column in columns:
-        for depth in range(conditions, 0, -1):
-            by_depth[depth] += by_depth[depth - 1] * len(column.conditions)
-    return FAMILIES * max(by_depth[conditions], 1)
+    return FAMILIES * max(slices_by_length(columns, conditions)[-1], 1)
 
 
 def _excess_inflation(rows: np.ndarray, clusters: Clusters, by_clusters: ClusterTest) -> float:

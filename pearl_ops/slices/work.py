@@ -41,12 +41,19 @@ def count_steps(columns: Sequence[Column], depth: int) -> int:
 
 
 def count_slices(columns: Sequence[Column], depth: int) -> int:
-    """The conjunctions of up to ``depth`` conditions, each from another column."""
+    return sum(slices_by_length(columns, depth)[1:])
+
+
+def slices_by_length(columns: Sequence[Column], depth: int) -> list[int]:
+    """At each position up to ``depth``, the conjunctions of so many conditions, each from another column.
+
+    Columns of 2, 3 and 4 conditions give ``[1, 9, 26]`` to depth 2, as 26 = 2·3 + 2·4 + 3·4.
+    """
     by_length = [1] + [0] * depth
     for column in columns:
         for length in range(depth, 0, -1):
             by_length[length] += by_length[length - 1] * len(column.conditions)
-    return sum(by_length[1:])
+    return by_length
 
 
 def _describe(columns: Sequence[Column], depth: int, steps: int) -> str:

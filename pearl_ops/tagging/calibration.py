@@ -107,6 +107,11 @@ class Calibration:
         return replace(self, seen=None)
 
     def save(self, path: str | Path) -> None:
+        """Write it for ``calibration=`` to read.
+
+        Args:
+            path: The JSON file.
+        """
         check_replaceable(absolute(path), "calibration")
         with replacing(absolute(path)) as scratch:
             scratch.write_text(json.dumps(self.to_dict(), indent=2), encoding="utf-8")

@@ -153,16 +153,11 @@ def score_tags(
         values = list(labelled[name].values)
         rows = truth != LEFT_OUT
         count = len(values)
-        cells = (truth * (count + 1) + predicted)[rows]
-        by_group = csr_array((np.ones(len(cells)), (codes[rows], cells)), shape=(codes.max() + 1, count * (count + 1)))
-        confusion = _resample(by_group, seed).reshape(-1, count, count + 1)
+        confusion = _confusion_draws(truth, predicted, codes, count, seed)
         support = confusion[0].sum(axis=1)
-        prior = np.where(np.eye(count, count + 1), 0.5, 0.5 / (count - 1)) * np.outer(
-            support > 0, np.arange(count + 1) < count
-        )
-        confusion[1:] += np.random.default_rng(seed + 1).gamma(prior, size=confusion[1:].shape)
 
-        right = np.einsum("dii->di", confusion[..., :count])
+        # Each of these is draws × values.
+        right = confusion.diagonal(axis1=1, axis2=2)
         labels = confusion.sum(axis=2)
         tags = confusion.sum(axis=1)[:, :count]
         total = labels.sum(axis=1, keepdims=True)
@@ -190,6 +185,23 @@ def score_tags(
     instance = _instance_metrics(set_sizes[:, is_scored], codes[is_scored], seed)
     unmeasured = {name: counts for name, left_out in unscored.items() if (counts := only_excluded(left_out))}
     return TagScores(dimensions, _estimate(np.mean(balanced, axis=0)), _estimate(mean_accuracy), instance, unmeasured)
+
+
+def _confusion_draws(truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """The confusion matrix, then that of each resample: (1 + DRAWS) × ``count`` labels × (``count`` + 1) tags.
+
+    A resample is Σ weight(group) · matrix(group) + Gamma(prior). With three values, the prior of the first one's row
+    is ``[0.5, 0.25, 0.25, 0]``: half a right answer, half a wrong one, and nothing for "not applicable".
+    """
+    rows = truth != LEFT_OUT
+    cells = (truth * (count + 1) + predicted)[rows]
+    by_group = csr_array((np.ones(len(cells)), (groups[rows], cells)), shape=(groups.max() + 1, count * (count + 1)))
+    confusion = _resample(by_group, seed).reshape(-1, count, count + 1)
+    prior = np.where(np.eye(count, count + 1), 0.5, 0.5 / (count - 1))
+    prior[:, count] = 0
+    prior[confusion[0].sum(axis=1) == 0] = 0
+    confusion[1:] += np.random.default_rng(seed + 1).gamma(prior, size=confusion[1:].shape)
+    return confusion
 
 
 def _instance_metrics(set_sizes: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, Estimate]:
