@@ -84,8 +84,7 @@ def read_dataset(
     if FORMATS[name].has_boxes:
         _settle_boxes(frames, name, source)
     elif name != "images":
-        rules = read_mapping(mapping or BUILT_IN / f"{name}.csv")
-        apply_mapping(frames, rules, log, keep_other_columns=name in ("table", "pearl"))
+        _translate_labels(frames, name, mapping, log)
         if not any(frame.split for frame in frames):
             make_split(frames)
             log.notes.append("The files give no split, so one was made that keeps each identity and video on one side.")
@@ -113,6 +112,13 @@ def _settle_boxes(frames: list[Frame], name: str, source: Source) -> None:
     conventions.drop_gaps(frames)
     frame_numbers = [frame.attributes.get("frame") for frame in frames]
     source.first_frame = 0 if 0 in frame_numbers else None
+
+
+def _translate_labels(frames: list[Frame], name: str, mapping: Path | None, log: ReadLog) -> None:
+    if not (BUILT_IN / f"{name}.csv").exists():
+        name = "table"
+    rules = read_mapping(mapping or BUILT_IN / f"{name}.csv")
+    apply_mapping(frames, rules, log, keep_other_columns=FORMATS[name].has_any_columns)
 
 
 def _unmentioned_images(source: Source, frames: list[Frame], annotation_files: set[Path]) -> list[Frame]:

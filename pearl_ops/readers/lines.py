@@ -54,22 +54,30 @@ def _split_quoted(line: str) -> list[str]:
     return fields
 
 
-def data_lines(text: str) -> tuple[list[tuple[int, list[str]]], int]:
-    """(line number, fields) for each line of data, and the number of title lines above the first."""
-    lines = [(index, split_fields(line)) for index, line in enumerate(text.splitlines(), 1)]
-    lines = [(index, fields) for index, fields in lines if fields and not fields[0].startswith(("#", "```"))]
-    is_title = (not is_number(fields[0]) and sum(map(is_number, fields)) < 3 for _, fields in lines)
-    # With no data below them, such lines are a damaged file and not a title.
-    titles = next((position for position, title in enumerate(is_title) if not title), 0)
-    return lines[titles:], titles
+def first_row(text: str) -> list[str]:
+    """The fields of the first line of data. With no data below them, titles are a damaged file and count as data."""
+    data = (fields for _, fields in _rows(text) if not _is_title(fields))
+    return next(data, None) or next((fields for _, fields in _rows(text)), [])
 
 
 def numbered_lines(path: Path, log: ReadLog) -> list[tuple[str, list[str]]]:
     """(place, fields) for each line of data in a file."""
-    lines, titles = data_lines(read_text(path))
+    rows = list(_rows(read_text(path)))
+    titles = next((position for position, (_, fields) in enumerate(rows) if not _is_title(fields)), 0)
     if titles:
-        log.notes.append(f"{path}: the text above line {lines[0][0]} was taken for a title.")
-    return [(f"{path}, line {index}", fields) for index, fields in lines]
+        log.notes.append(f"{path}: the text above line {rows[titles][0]} was taken for a title.")
+    return [(f"{path}, line {line}", fields) for line, fields in rows[titles:]]
+
+
+def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    for line, written in enumerate(text.splitlines(), 1):
+        fields = split_fields(written)
+        if fields and not fields[0].startswith(("#", "```")):
+            yield line, fields
+
+
+def _is_title(fields: list[str]) -> bool:
+    return not is_number(fields[0]) and sum(map(is_number, fields)) < 3
 
 
 def parse_lines(path: Path, parse: Callable[[list[str]], Parsed], log: ReadLog) -> Iterator[Parsed]:

@@ -2,27 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from pearl_ops.core.arguments import check_choice
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.core.numbers import is_number, number
-from pearl_ops.readers import results_json
+from pearl_ops.readers import results
 from pearl_ops.readers.box_checks import check_not_fractions
-from pearl_ops.readers.class_lists import find_class_lists, is_text_list, list_for
-from pearl_ops.readers.lines import parse_lines
-from pearl_ops.readers.records import Box, Entries, ImageKey, check_box_count
+from pearl_ops.readers.class_lists import is_text_list
+from pearl_ops.readers.declarations import ResultsFormat, find_declared
+from pearl_ops.readers.records import Box, ImageKey, check_box_count
 from pearl_ops.readers.repeats import join_results, without_repeated_boxes
-from pearl_ops.readers.results_table import read_box_table
-from pearl_ops.readers.scenes import kitti, mot, yolo_rows
-from pearl_ops.readers.source import Source, first_fields, sniff
-from pearl_ops.readers.tables import TABLE_SUFFIXES
+from pearl_ops.readers.source import Source, sniff
 
-JSON_FORMATS = ("coco", "bdd", "mmdet", "ultralytics")
-FORMATS = (*JSON_FORMATS, "yolo", "kitti", "mot", "csv")
+RESULTS_FORMATS = find_declared(ResultsFormat, results)
+FORMATS = tuple(RESULTS_FORMATS)
+SUFFIXES = {suffix for format in RESULTS_FORMATS.values() for suffix in format.suffixes}
 # Notes, and the scores that TrackEval saves beside a tracker's output.
-ABOUT_RESULTS = re.compile(r"(readme|notes)\.\w+|pedestrian_(summary\.txt|detailed\.csv)", re.IGNORECASE)
+ABOUT_RESULTS = re.compile(r"(readme|notes)\.\w+|(pedestrian|car)_(summary\.txt|detailed\.csv)", re.IGNORECASE)
 EMPTY = re.compile(r'[\s"]*|\s*\[\s*\]\s*|\s*\{\s*\}\s*')
 
 
@@ -37,7 +34,7 @@ def read_predictions(source: Source, format: str | None = None) -> tuple[str, di
         format = _recognise(source, [path for path in files if path not in empty], has_empty_files=bool(empty))
     check_choice("predictions format", format := format.lower().removesuffix("100k"), FORMATS)
     if any(path not in empty for path in files):
-        files = [path for path in files if path.suffix.lower() in _suffixes_of(format)]
+        files = [path for path in files if path.suffix.lower() in RESULTS_FORMATS[format].suffixes]
     if source.files and not files:
         raise PearlOpsError(f"{source.path} holds no {format} predictions; check the path and the format.")
 
@@ -60,13 +57,7 @@ def read_predictions(source: Source, format: str | None = None) -> tuple[str, di
 def _may_hold_results(path: Path) -> bool:
     is_truth = path.stem.lower() == "gt" or (path.parent.name.lower() == "gt" and path.suffix.lower() == ".txt")
     is_about_results = is_text_list(path) or bool(ABOUT_RESULTS.fullmatch(path.name)) or path.parent.name == "seqmaps"
-    return path.suffix.lower() in (".json", ".txt", *TABLE_SUFFIXES) and not is_truth and not is_about_results
-
-
-def _suffixes_of(format: str) -> tuple[str, ...]:
-    if format in JSON_FORMATS:
-        return (".json",)
-    return TABLE_SUFFIXES if format == "csv" else (".txt",)
+    return path.suffix.lower() in SUFFIXES and not is_truth and not is_about_results
 
 
 def _recognise(source: Source, files: list[Path], *, has_empty_files: bool) -> str:
@@ -80,58 +71,20 @@ def _recognise(source: Source, files: list[Path], *, has_empty_files: bool) -> s
 
 
 def _format_of(path: Path) -> str | None:
-    if path.suffix.lower() == ".json":
-        return results_json.json_format(sniff(path))
-    if path.suffix.lower() != ".txt":
-        return "csv"
-    fields = first_fields(path)
-    if kitti.is_kitti_line(fields) or kitti.is_tracking_line(fields):
-        return "kitti"
-    # A damaged first line still shows its format, so that reading it names the fault.
-    if sum(map(is_number, fields)) < 5:
-        return None
-    is_in_pixels = any(is_number(field) and number(field) > yolo_rows.MAX_RELATIVE for field in fields[2:5])
-    return "mot" if len(fields) > 6 and is_in_pixels else "yolo"
+    text = sniff(path)
+    possible = [format for format in RESULTS_FORMATS.values() if path.suffix.lower() in format.suffixes]
+    fallback = next((format.name for format in possible if format.is_fallback), None)
+    return next((format.name for format in possible if format.recognises(text)), fallback)
 
 
 def _read_files(source: Source, files: list[Path], format: str) -> Iterator[tuple[Path, dict[ImageKey, list[Box]]]]:
-    read = _yolo_reader(source, files) if format == "yolo" else READERS[format]
-    for path in files:
+    for path, entries in RESULTS_FORMATS[format].read(source, files):
         with source.log.record(path):
             own: dict[ImageKey, list[Box]] = defaultdict(list)
-            for key, boxes in read(source, path):
+            for key, boxes in entries:
                 own[key] += boxes
                 check_box_count(own[key])
             yield path, {key: without_repeated_boxes(boxes, source.log) for key, boxes in own.items()}
-
-
-def _yolo_reader(source: Source, files: list[Path]) -> Callable[[Source, Path], Entries]:
-    """Reads every file at once, because what a row holds shows only in all of them together."""
-    rows = {path: yolo_rows.read_rows(path, source.log) for path in files}
-    lists = find_class_lists(source.files)
-    list_of = {folder: list_for(folder, lists) for folder in {path.parent for path in files}}
-    declared = next((found.keypoint_values for found in list_of.values() if found), None)
-    layout = yolo_rows.find_layout([row for same_file in rows.values() for row in same_file], declared)
-
-    def read(source: Source, path: Path) -> Entries:
-        own_list = list_of[path.parent]
-        names = own_list.names if own_list and not source.class_names else {}
-        for row in rows[path]:
-            with source.log.record(row.place):
-                box = yolo_rows.make_box(row, layout, names.get(row.class_id, str(row.class_id)))
-                yield str(path.with_suffix("")), [box]
-
-    return read
-
-
-def _read_kitti(source: Source, path: Path) -> Entries:
-    if not kitti.is_tracking_line(first_fields(path)):
-        yield str(path.with_suffix("")), list(parse_lines(path, kitti.parse_line, source.log))
-        return
-    if source.first_frame is None:
-        source.first_frame = 0
-    for frame, _, box in parse_lines(path, kitti.parse_tracking_line, source.log):
-        yield (path.stem, frame), [box]
 
 
 def _forget_placeholder_scores(boxes: list[Box]) -> None:
@@ -140,14 +93,3 @@ def _forget_placeholder_scores(boxes: list[Box]) -> None:
     if all(box.confidence == -1 for box in negative):
         for box in negative:
             box.confidence = None
-
-
-READERS: dict[str, Callable[[Source, Path], Entries]] = {
-    "coco": results_json.read_coco,
-    "bdd": results_json.read_bdd,
-    "mmdet": results_json.read_mmdet,
-    "ultralytics": results_json.read_ultralytics,
-    "kitti": _read_kitti,
-    "mot": mot.read_results,
-    "csv": read_box_table,
-}

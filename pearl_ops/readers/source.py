@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.core.files import read_text
-from pearl_ops.readers.lines import data_lines
+from pearl_ops.readers.lines import first_row
 from pearl_ops.readers.paths import SPLIT_WORDS, NameIndex, is_image, split_of, walk
 from pearl_ops.readers.records import ReadLog
 
@@ -123,8 +123,7 @@ def sniff(path: Path) -> str:
 
 
 def first_fields(path: Path) -> list[str]:
-    lines, _ = data_lines(sniff(path))
-    return lines[0][1] if lines else []
+    return first_row(sniff(path))
 
 
 def in_folders_like(files: Iterable[Path], looks_right: Callable[[Path], bool]) -> list[Path]:

@@ -214,13 +214,13 @@ NO_LIST = TrueClasses("voc", {}, ["car", "person"])
     [
         ("coco", CAR_FIRST, 2, 1, ["person", "car"]),
         ("coco", CAR_FIRST, 1, 0, ["person", "car"]),
-        ("coco", CAR_FIRST, 1, 3, ["person", "3"]),
+        ("coco", CAR_FIRST, 1, 3, ["person", "car"]),
         ("coco", YOLO_CAR_FIRST, 2, 1, ["person", "car"]),
-        ("yolo", YOLO_CAR_FIRST, 0, 2, ["person", "2"]),
+        ("yolo", YOLO_CAR_FIRST, 0, 2, ["person", "car"]),
         ("yolo", ROBOFLOW, 1, 0, ["person", "car"]),
-        ("yolo", NO_LIST, 1, 0, ["person", "0"]),
+        ("yolo", NO_LIST, 1, 0, ["person", "car"]),
         ("yolo", NO_LIST, 0, None, ["person"]),
-        ("mot", NO_LIST, 0, 2, ["person", "2"]),
+        ("mot", NO_LIST, 0, 2, ["person", "car"]),
     ],
 )
 def test_class_ids_take_the_numbering_that_fits(tmp_path, format, truth, on_person, on_car, labels):

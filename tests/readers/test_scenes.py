@@ -35,7 +35,7 @@ LAYOUTS = {
         "leftImg8bit/val/ulm/ulm_1_leftImg8bit.png": IMAGE,
     },
     "cityscapes": {
-        "gtFine/ulm_1_gtFine_instanceIds.png": mask(24003, np.uint16, 26001),
+        "gtFine/ulm_1_gtFine_instanceIds.png": mask(24003, np.uint16, 7),
         "leftImg8bit/ulm_1_leftImg8bit.png": IMAGE,
     },
     "cityscapes polygons": {

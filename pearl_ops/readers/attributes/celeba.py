@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pearl_ops.core.files import read_text, snake_case
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.lines import split_fields
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.source import Source
@@ -45,3 +46,6 @@ def _pairs(source: Source, stem: str) -> dict[str, str]:
     files = [path for path in source.nearby_files if path.stem.lower() == stem]
     rows = [split_fields(line) for path in files for line in read_text(path).splitlines()]
     return {row[0]: row[1] for row in rows if len(row) == 2}
+
+
+FORMAT = Format("celeba", find, read, order=110, has_boxes=False)

@@ -60,11 +60,17 @@ def apply_mapping(frames: list[Frame], rules: list[Rule], log: ReadLog, *, keep_
     by_column: dict[str, dict[str, list[Rule]]] = defaultdict(lambda: defaultdict(list))
     for rule in rules:
         by_column[_column_key(rule.column)][rule.value].append(rule)
+
+    @lru_cache(maxsize=4096)
+    def translate(column: str, held: str | tuple[str, ...]) -> list[tuple[str, str]]:
+        matching = _matching(by_column[_column_key(column)], held)
+        return [(rule.dimension, value if rule.label == "*" else rule.label) for rule, value in matching]
+
     for frame in frames:
         found = defaultdict(set)
         for column, held in frame.original_labels.items():
-            for rule, value in _matching(by_column[_column_key(column)], held):
-                found[rule.dimension].add(value if rule.label == "*" else rule.label)
+            for dimension, label in translate(column, held if isinstance(held, str) else tuple(held)):
+                found[dimension].add(label)
         for dimension, labels in sorted(found.items()):
             if len(labels) == 1:
                 frame.labels[dimension] = labels.pop()
@@ -96,7 +102,7 @@ def _is_no_label(value: str) -> bool:
     return is_gap(value) or value.endswith("?") or bool(SPREADSHEET_ERROR.fullmatch(value))
 
 
-def _matching(rules: dict[str, list[Rule]], held: str | list[str]) -> list[tuple[Rule, str]]:
+def _matching(rules: dict[str, list[Rule]], held: str | tuple[str, ...]) -> list[tuple[Rule, str]]:
     if isinstance(held, str):
         value = _spelled_alike(held)
         own = rules.get(value) or rules.get(DIGIT_OF.get(value, ""), [])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.matlab import as_list, read_mat
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.source import Source
@@ -48,3 +49,6 @@ def read_labels(path: Path) -> dict[str, dict[str, str]]:
         for identity, *values in zip(identities, *map(as_list, columns.values()), strict=True):
             labels[str(identity)] = {name: str(int(value)) for name, value in zip(columns, values, strict=True)}
     return labels
+
+
+FORMAT = Format("market1501", find, read, order=70, aliases=("market",), has_boxes=False)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pearl_ops.core.files import snake_case
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.matlab import as_list, read_mat
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.source import Source
@@ -68,3 +69,7 @@ def _frames(
         with source.log.record(origin := f"{place}, row {row}"):
             labels: dict = {column: f"{value:g}" for column, value in zip(columns, values, strict=True)}
             yield row, Frame(source.require_image(name, path), origin, original_labels=labels)
+
+
+PA100K_FORMAT = Format("pa100k", find_pa100k, read_pa100k, order=90, has_boxes=False)
+RAP_FORMAT = Format("rap", find_rap, read_rap, order=100, has_boxes=False)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pearl_ops.core.files import read_text
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.paths import name_parts
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.source import Source, sniff
@@ -48,3 +49,6 @@ def parse_line(line: str) -> tuple[str, list[str]]:
         raise ValueError("the id is followed by no PETA attribute")
     spelled_alike = (name.replace("footwearSneakers", "footwearSneaker") for name in attributes)
     return name_parts(identity)[-1], list(spelled_alike)
+
+
+FORMAT = Format("peta", find, read, order=80, has_boxes=False)

@@ -18,7 +18,8 @@ def make_split(frames: list[Frame]) -> None:
     ordered = sorted(groups, key=lambda name: hashlib.sha256(name.encode()).digest())
     for name in ordered:
         is_test = in_test < TEST_SHARE * len(frames) and name != ordered[-1]
-        in_test += len(groups[name]) * is_test
+        if is_test:
+            in_test += len(groups[name])
         for frame in groups[name]:
             frame.split = "test" if is_test else "train"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import plain_text, snake_case
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.paths import SPLIT_WORDS
 from pearl_ops.readers.records import Frame, Scalar
@@ -104,3 +105,8 @@ def parse_pearl_name(name: str) -> dict[str, Scalar]:
         "country": match[3].upper(),
         "place": match[4].lower(),
     }
+
+
+UPAR_FORMAT = Format("upar", find_upar, read, order=60, has_boxes=False)
+PEARL_FORMAT = Format("pearl", find_pearl, read_pearl, order=180, has_boxes=False, has_any_columns=True)
+TABLE_FORMAT = Format("table", find, read, order=190, aliases=("csv",), has_boxes=False, has_any_columns=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from pearl_ops.core.files import read_json
 from pearl_ops.core.numbers import number, whole_number
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.lines import optional_number
 from pearl_ops.readers.records import Box, Frame, ReadLog, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
@@ -86,3 +87,6 @@ def parse_label(label: dict[str, Any], video: str | None = None) -> Box:
         attributes["track_id"] = f"{video}/{label['id']}"
     confidence = optional_number(label.get("score"))
     return Box(label["category"], corners_to_xywh(x1, y1, x2 + 1, y2 + 1), attributes, confidence)
+
+
+FORMAT = Format("bdd100k", find, read, order=150, aliases=("bdd",), lists_withheld_images=True)

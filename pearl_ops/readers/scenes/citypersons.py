@@ -8,6 +8,7 @@ import numpy as np
 
 from pearl_ops.core.files import read_json
 from pearl_ops.core.numbers import numbers, whole_number
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.matlab import as_list, read_mat
 from pearl_ops.readers.paths import split_of
 from pearl_ops.readers.records import Box, Frame, Scalar
@@ -68,3 +69,6 @@ def make_box(label: str, xywh: Sequence[float], visible_xywh: Sequence[float]) -
     if area := xywh[2] * xywh[3]:
         attributes["visibility"] = visible_xywh[2] * visible_xywh[3] / area
     return Box(label, tuple(xywh), attributes)
+
+
+FORMAT = Format("citypersons", find, read, order=10, lists_withheld_images=True)

@@ -9,11 +9,13 @@ import numpy as np
 
 from pearl_ops.core.files import read_json, snake_case
 from pearl_ops.core.numbers import numbers, whole_number
+from pearl_ops.readers.declarations import Format
+from pearl_ops.readers.known_classes import CITYSCAPES
 from pearl_ops.readers.records import Box, Frame, corners_to_xywh
-from pearl_ops.readers.scenes.mask_areas import boxes_of_instances, components, read_mask
+from pearl_ops.readers.scenes.mask_areas import boxes_of_instances, boxes_of_objects, components, read_mask, values_in
 from pearl_ops.readers.source import Source
 
-CLASSES = {24: "person", 25: "rider"}
+FIRST_CLASS_WITH_INSTANCES = 24
 LAST_VOID_ID = 6
 VOID_LABELS = ("unlabeled", "ego vehicle", "rectification border", "out of roi", "static", "dynamic", "ground")
 
@@ -30,7 +32,7 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
         with source.log.record(path):
             if path.suffix.lower() == ".png":
                 mask = read_mask(path)
-                boxes = boxes_of_mask(mask)
+                boxes = boxes_of_mask(mask, source)
                 size_wh = (mask.shape[1], mask.shape[0])
                 is_void = mask.max() <= LAST_VOID_ID
             else:
@@ -49,27 +51,40 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
             yield frame
 
 
-def boxes_of_mask(mask: np.ndarray) -> list[Box]:
+def boxes_of_mask(mask: np.ndarray, source: Source) -> list[Box]:
     """A pixel holds class × 1000 + instance, or the bare class for a group."""
     if mask.ndim != 2:
         raise ValueError("an instanceIds image has one 16-bit channel")
     mask = mask.astype(np.int32)
+    values = values_in(mask)
     boxes = []
-    for class_id, label in CLASSES.items():
-        boxes += boxes_of_instances(np.where(mask // 1000 == class_id, mask % 1000 + 1, 0), label)
-        for group in boxes_of_instances(components(mask == class_id), f"{label} group"):
-            group.attributes["iscrowd"] = True
-            boxes.append(group)
+    for class_id, label in CITYSCAPES.items():
+        if any(value // 1000 == class_id for value in values):
+            boxes += boxes_of_instances(np.where(mask // 1000 == class_id, mask % 1000 + 1, 0), label)
+        if class_id not in values:
+            continue
+        areas = components(mask == class_id)
+        if class_id < FIRST_CLASS_WITH_INSTANCES:
+            boxes += boxes_of_objects(areas, label, source)
+        else:
+            boxes += [_group(label, box.xywh) for box in boxes_of_instances(areas, label)]
     return boxes
+
+
+def _group(label: str, xywh: tuple[float, ...]) -> Box:
+    return Box(f"{label} group", xywh, {"iscrowd": True})
 
 
 def parse_object(item: dict[str, Any]) -> list[Box]:
     if not isinstance(item["label"], str):
         raise ValueError("the object has no class")
-    written = snake_case(item["label"])
-    label = written.removesuffix("group")
-    if label not in CLASSES.values() or item.get("deleted"):
+    written = snake_case(item["label"]).replace("_", " ")
+    label = written.removesuffix("group").rstrip()
+    if label not in CITYSCAPES.values() or item.get("deleted"):
         return []
     xs, ys = zip(*map(numbers, item["polygon"]), strict=True)
     xywh = corners_to_xywh(min(xs), min(ys), max(xs) + 1, max(ys) + 1)
-    return [Box(label, xywh) if label == written else Box(f"{label} group", xywh, {"iscrowd": True})]
+    return [Box(label, xywh) if label == written else _group(label, xywh)]
+
+
+FORMAT = Format("cityscapes", find, read, order=30)

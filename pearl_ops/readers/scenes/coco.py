@@ -8,6 +8,7 @@ from typing import Any
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_json
 from pearl_ops.core.numbers import is_number, number, numbers, whole_number
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.records import Box, Frame, around_turned, plain_attributes
 from pearl_ops.readers.source import Source, sniff
@@ -15,16 +16,10 @@ from pearl_ops.readers.source import Source, sniff
 OTHER_TASKS = ("captions_", "person_keypoints_", "stuff_", "panoptic_", "image_info_")
 STRUCTURE = ("id", "image_id", "category_id", "area", "height", "score", "vis_ratio", "num_keypoints")
 IMAGE_STRUCTURE = (
-    "id",
-    "file_name",
-    "im_name",
-    "width",
-    "height",
-    "license",
-    "coco_url",
-    "flickr_url",
-    "date_captured",
+    *("id", "file_name", "im_name", "width", "height"),
+    *("license", "coco_url", "flickr_url", "date_captured"),
 )
+UNSET = ("0", "false", "no")
 
 
 def find(source: Source) -> list[Path]:
@@ -88,11 +83,7 @@ def parse_annotation(annotation: dict[str, Any], names: dict[int, str], video: o
         raise ValueError(f"category_id {category} is not among the categories")
     attributes = plain_attributes(annotation, without=STRUCTURE) | plain_attributes(annotation.get("attributes"))
     for flag in attributes.keys() & {"iscrowd", "ignore"}:
-        attributes[flag] = not is_gap(attributes[flag]) and id_text(attributes[flag]).lower() not in (
-            "0",
-            "false",
-            "no",
-        )
+        attributes[flag] = not is_gap(attributes[flag]) and id_text(attributes[flag]).lower() not in UNSET
     if not is_gap(annotation.get("vis_ratio")):
         attributes["visibility"] = number(annotation["vis_ratio"])
     if attributes.get("track_id") == -1:
@@ -104,3 +95,6 @@ def parse_annotation(annotation: dict[str, Any], names: dict[int, str], video: o
     if is_number(str(attributes.get("rotation"))):
         box.xywh = around_turned(box.xywh, number(attributes["rotation"]))
     return box
+
+
+FORMAT = Format("coco", find, read, order=140, lists_withheld_images=True)

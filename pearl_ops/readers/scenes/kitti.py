@@ -6,27 +6,28 @@ from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.numbers import is_number, numbers, whole_number
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.lines import parse_lines
 from pearl_ops.readers.records import Box, Frame, Scalar, corners_to_xywh
 from pearl_ops.readers.source import Source, first_fields, in_folders_like
 
 
-def is_kitti_line(fields: list[str]) -> bool:
+def is_line(fields: list[str]) -> bool:
+    return _is_object_line(fields) or is_tracking_line(fields)
+
+
+def _is_object_line(fields: list[str]) -> bool:
     fields = _with_whole_class(fields)
     return len(fields) in (15, 16) and not is_number(fields[0]) and all(map(is_number, fields[1:]))
 
 
 def is_tracking_line(fields: list[str]) -> bool:
     """A frame and a track id stand before the usual fields."""
-    return all(map(is_number, fields[:2])) and is_kitti_line(fields[2:])
+    return all(map(is_number, fields[:2])) and _is_object_line(fields[2:])
 
 
 def find(source: Source) -> list[Path]:
-    def looks_right(path: Path) -> bool:
-        fields = first_fields(path)
-        return is_kitti_line(fields) or is_tracking_line(fields)
-
-    files = in_folders_like(source.named(r".*\.txt"), looks_right)
+    files = in_folders_like(source.named(r".*\.txt"), lambda path: is_line(first_fields(path)))
     # A detector's output often lies beside the labels, in the same format.
     return [path for path in files if path.parent.name.lower().startswith("label")] or files
 
@@ -102,3 +103,6 @@ def _with_whole_class(fields: list[str]) -> list[str]:
     """CVAT writes a class such as ``traffic light`` with its blank."""
     words = next((position for position, field in enumerate(fields) if is_number(field)), 0)
     return [" ".join(fields[:words]), *fields[words:]] if words > 1 else fields
+
+
+FORMAT = Format("kitti", find, read, order=160)

@@ -21,6 +21,10 @@ def read_mask(path: Path) -> np.ndarray:
         return np.asarray(image)
 
 
+def values_in(ids: np.ndarray) -> set[int]:
+    return set(np.flatnonzero(np.bincount(ids.ravel().clip(min=0))).tolist())
+
+
 def components(is_member: np.ndarray) -> np.ndarray:
     """Number the connected areas from 1. Pixels that touch at a corner are connected."""
     return ndimage.label(is_member, structure=np.ones((3, 3)))[0]
@@ -29,6 +33,14 @@ def components(is_member: np.ndarray) -> np.ndarray:
 def boxes_of_instances(instances: np.ndarray, label: str) -> list[Box]:
     """The box around each number above 0."""
     return [Box(label, xywh) for xywh, _ in _areas(instances)]
+
+
+def boxes_of_objects(instances: np.ndarray, label: str, source: Source) -> list[Box]:
+    """As ``boxes_of_instances``, but a speck is flagged. It keeps its label, so that it hides no other class."""
+    return [
+        Box(label, xywh, {"ignore": True} if shape.sum() < source.min_pixels else {})
+        for xywh, shape in _areas(instances)
+    ]
 
 
 def boxes_of_people(instances: np.ndarray, label: str, source: Source, *, may_be_merged: bool) -> list[Box]:

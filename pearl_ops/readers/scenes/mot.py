@@ -1,4 +1,4 @@
-"""MOTChallenge: ``gt/gt.txt`` in a folder for each sequence, and results in the same rows."""
+"""MOTChallenge: ``gt/gt.txt`` in a folder for each sequence."""
 
 import re
 from collections import defaultdict
@@ -6,20 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_text
 from pearl_ops.core.numbers import numbers, whole_number
 from pearl_ops.readers.class_lists import read_name_lines
+from pearl_ops.readers.declarations import Format
+from pearl_ops.readers.known_classes import MOT
 from pearl_ops.readers.lines import numbered_lines, optional_number
-from pearl_ops.readers.records import Box, Entries, Frame, ReadLog, Scalar
+from pearl_ops.readers.records import Box, Frame, ReadLog, Scalar
 from pearl_ops.readers.scenes.mot_sequences import Sequence, read_sequence
 from pearl_ops.readers.source import Source
 
-CLASSES = {
-    **{1: "pedestrian", 2: "person on vehicle", 3: "car", 4: "bicycle", 5: "motorbike", 6: "non-motorized vehicle"},
-    **{7: "static person", 8: "distractor", 9: "occluder", 10: "occluder", 11: "occluder", 12: "reflection"},
-    13: "crowd",
-}
+VEHICLE_IDS = (3, 4, 5, 6)
 PUBLIC_DETECTOR = re.compile(r"-(DPM|FRCNN|SDP)$", re.IGNORECASE)
 
 
@@ -104,13 +101,13 @@ def read_rows(path: Path, log: ReadLog) -> list[Row]:
     return rows
 
 
-def _class_id(row: Row) -> int | None:
+def class_id_of(row: Row) -> int | None:
     if not row.rest or row.rest[0] in (None, -1):
         return None
     return whole_number(row.rest[0])
 
 
-def _has_classes(rows: list[Row]) -> bool:
+def has_class_column(rows: list[Row]) -> bool:
     """Rows of ten fields end in a position in the world, unless the first of the three is always a class."""
     long_rows = [row for row in rows if len(row.rest) > 2]
     firsts = [row.rest[0] for row in long_rows]
@@ -120,7 +117,7 @@ def _has_classes(rows: list[Row]) -> bool:
 def _true_boxes(
     rows: list[Row], video: str, names: dict[int, str], sequence: Sequence, log: ReadLog
 ) -> dict[int, list[Box]]:
-    has_classes = _has_classes(rows)
+    has_classes = has_class_column(rows)
     if not names and all(len(row.rest) > 2 and row.rest[0] == 0 for row in rows):
         has_classes = False  # a position that was not measured
     boxes = defaultdict(list)
@@ -130,8 +127,10 @@ def _true_boxes(
             if row.track != -1:
                 box.attributes["track_id"] = f"{video}/{row.track}"
             box.attributes["ignore"] = row.score == 0
-            if has_classes and (class_id := _class_id(row)) is not None:
+            if has_classes and (class_id := class_id_of(row)) is not None:
                 box.label = _class_name(class_id, names)
+                if not names and class_id in VEHICLE_IDS:  # their 0 only says that they are no pedestrians
+                    box.attributes["ignore"] = False
                 visibility = row.rest[1] if len(row.rest) == 2 else None
                 if visibility is not None and visibility >= 0:
                     box.attributes["visibility"] = visibility
@@ -140,39 +139,10 @@ def _true_boxes(
 
 
 def _class_name(class_id: int, names: dict[int, str]) -> str:
-    if class_id not in (names or CLASSES):
+    if class_id not in (names or MOT):
         known = f"among the {len(names)} class names" if names else "a MOT class"
         raise ValueError(f"{class_id} is not {known} (gt/labels.txt or class_names= gives your own)")
-    return (names or CLASSES)[class_id]
+    return (names or MOT)[class_id]
 
 
-def read_results(source: Source, path: Path) -> Entries:
-    video = path.stem
-    if video.lower() == "det":
-        video = path.parents[1].name if path.parent.name.lower() == "det" else path.parent.name
-    rows = read_rows(path, source.log)
-    _check_for_a_later_class(rows, path)
-    has_classes = _has_classes(rows)
-    if _ends_in_confidence(rows):
-        source.log.counts["files have a score of 1 throughout, so their last field was read as the confidence."] += 1
-        rows = [row._replace(score=row.rest[1]) for row in rows]
-    for row in rows:
-        with source.log.record(row.place):
-            class_id = _class_id(row) if has_classes else None
-            label = "pedestrian" if class_id is None else str(class_id)
-            yield (video, row.frame), [Box(label, row.xywh, {}, row.score)]
-
-
-def _ends_in_confidence(rows: list[Row]) -> bool:
-    """Some releases of BoxMOT write 1, the class and the confidence. A visibility there would reach 0 or 1."""
-    return bool(rows) and all(row.score == 1 and len(row.rest) == 2 and 0 < (row.rest[1] or 0) < 1 for row in rows)
-
-
-def _check_for_a_later_class(rows: list[Row], path: Path) -> None:
-    """Where the eighth field is unused, whole numbers that vary in a later one may tell cars from people."""
-    if any(row.rest and row.rest[0] not in (None, -1) for row in rows):
-        return
-    for field, column in enumerate(zip(*(row.rest for row in rows), strict=False), 8):
-        values = {value for value in column if value not in (None, -1)}
-        if len(values) > 1 and all(value.is_integer() for value in values):
-            raise PearlOpsError(f"{path}: field {field} could be a class; move it to field 8 if so, or else write -1")
+FORMAT = Format("mot", find, read, order=50, lists_withheld_images=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pearl_ops.core.files import read_json
 from pearl_ops.core.numbers import numbers, whole_number
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.records import Box, Frame, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source
 
@@ -58,3 +59,6 @@ def parse_annotation(annotation: dict[str, Any], categories: Table, states: Tabl
     return Box(
         categories[annotation["category_token"]]["name"], corners_to_xywh(*numbers(annotation["bbox"])), attributes
     )
+
+
+FORMAT = Format("nuimages", find, read, order=20, lists_withheld_images=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pearl_ops.core.files import read_text
 from pearl_ops.core.numbers import whole_number
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.records import Box, Frame
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 
@@ -46,3 +47,6 @@ def parse_line(line: str) -> Box:
     if not name.startswith("person"):
         return Box(name, xywh)
     return Box("person", xywh, {"pose": pose} if (pose := name.removeprefix("person")) else {})
+
+
+FORMAT = Format("pennfudan", find, read, order=120)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.paths import is_image
 from pearl_ops.readers.records import Frame
 from pearl_ops.readers.scenes.mask_files import IMAGE_FOLDER
@@ -36,3 +37,6 @@ def _labels_beside(path: Path) -> Path | None:
             siblings = sorted(folder.parent.iterdir())
             return next((sibling for sibling in siblings if ANNOTATION_FOLDER.fullmatch(sibling.name)), None)
     return None
+
+
+FORMAT = Format("images", find, read, order=220, has_boxes=False)

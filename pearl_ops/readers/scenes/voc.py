@@ -13,6 +13,7 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_text
 from pearl_ops.core.nesting import MAX_LEVELS, too_deep
 from pearl_ops.core.numbers import is_number, number
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.records import Box, Frame, Scalar, around_turned, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 
@@ -104,3 +105,6 @@ def _typed(name: str, text: str) -> Scalar:
     if (name in FLAGS and text.lower() in TRUTH) or text.lower() in ("true", "false"):
         return TRUTH[text.lower()]
     return number(text) if is_number(text) else text
+
+
+FORMAT = Format("voc", find, read, order=130, aliases=("pascalvoc",))

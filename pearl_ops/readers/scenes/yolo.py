@@ -10,6 +10,7 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.images import UnreadableImageError, read_header
 from pearl_ops.core.numbers import is_number
 from pearl_ops.readers.class_lists import ClassList, find_class_lists, list_for
+from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.records import Box, Frame, ReadLog
 from pearl_ops.readers.scenes import yolo_folders, yolo_rows
 from pearl_ops.readers.scenes.yolo_folders import Item
@@ -132,3 +133,6 @@ def _check_that_class_zero_may_be_people(source: Source, items: list[Item], boxe
             f"{source.path} has no list of class names, and the boxes of class 0 are not shaped like people; "
             "add a classes.txt, or give the names (class_names=, --class-names)."
         )
+
+
+FORMAT = Format("yolo", find, read, order=170)

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.core.files import snake_case
 from pearl_ops.core.numbers import is_number, number, whole_number
 from pearl_ops.matching.roles import Role, role_of
+from pearl_ops.readers.declarations import ResultsFormat, each_file
+from pearl_ops.readers.known_classes import OPEN_IMAGES, STREET_OBJECTS
 from pearl_ops.readers.lines import id_text, is_gap
 from pearl_ops.readers.paths import is_image
 from pearl_ops.readers.records import Box, Entries, ImageKey, ReadLog, around_turned, corners_to_xywh
 from pearl_ops.readers.scenes.yolo_rows import MAX_RELATIVE
 from pearl_ops.readers.source import Source
-from pearl_ops.readers.tables import FILE_COLUMNS, Table, read_table
+from pearl_ops.readers.tables import FILE_COLUMNS, TABLE_SUFFIXES, Table, read_table
 
 # Names are compared without their underscores, and without a prefix such as bbox_.
 BOX_PREFIX = re.compile(r"^(bbox|box|bb|pred|det)_")
@@ -38,14 +41,6 @@ LABEL_WORDS = re.compile(r"class|label|categor|cls|(^|_)type$")
 SCORE_COLUMNS = ("confidence", "score", "conf", "probability")
 SCORE_WORDS = re.compile(r"conf|score|prob")
 ANGLE_COLUMN = re.compile(r"(rotation|angle|theta)(_deg(rees)?|_rad(ians)?)?")
-# Open Images writes a class as its id in Google's knowledge graph.
-OPEN_IMAGES_PEOPLE = {
-    "/m/01g317": "person",
-    "/m/04yx4": "man",
-    "/m/03bt1vf": "woman",
-    "/m/01bl7v": "boy",
-    "/m/05r655": "girl",
-}
 Records = list[tuple[str, dict[str, str]]]
 
 
@@ -123,7 +118,7 @@ def _image_column(table: Table, free: list[str], records: Records) -> str | None
         return None
     # Beside a numeric class, YOLO's own tables use "name" for that class's name.
     names_a_class = "class" in free and _is_numeric("class", records)
-    is_a_class = any(role_of(cells["name"]) is Role.PERSON for _, cells in records)
+    is_a_class = _holds_people("name", records) or _holds_street_objects("name", records)
     return None if is_a_class or (names_a_class and _has_one_name_for_each_class(records)) else "name"
 
 
@@ -133,14 +128,23 @@ def _has_one_name_for_each_class(records: Records) -> bool:
 
 
 def _label_column(table: Table, free: list[str], records: Records) -> str | None:
-    """Names go before ids. A column is also known by holding a person, so that its cars are never taken for people."""
+    """Names go before ids. A column is also known by what it holds, so that its cars are never taken for people."""
     usual = [name for name in LABEL_COLUMNS if name in free]
     similar = [name for name in free if LABEL_WORDS.search(name)]
     in_words = [name for name in usual + similar if not _is_numeric(name, records)]
-    with_people = [name for name in free if any(role_of(cells[name]) is Role.PERSON for _, cells in records)]
+    with_people = [name for name in free if _holds_people(name, records)]
     if preferred := [name for name in in_words if name in usual] or with_people or usual:
         return preferred[0]
-    return _only_match(LABEL_WORDS, in_words or similar, table.path, "label")
+    by_name = _only_match(LABEL_WORDS, in_words or similar, table.path, "label")
+    return by_name or next((name for name in free if _holds_street_objects(name, records)), None)
+
+
+def _holds_people(column: str, records: Records) -> bool:
+    return any(role_of(cell) is Role.PERSON for cell in {cells[column] for _, cells in records})
+
+
+def _holds_street_objects(column: str, records: Records) -> bool:
+    return any(snake_case(cell) in STREET_OBJECTS for cell in {cells[column] for _, cells in records})
 
 
 def _angle_column(table: Table, layout: tuple[str, ...], records: Records) -> str | None:
@@ -213,7 +217,7 @@ def _parse_box(cells: dict[str, str], columns: _Columns, table: Table) -> Box:
         raise ValueError("the box has no class")
     written_score = cells[columns.score] if columns.score else ""
     score = None if is_gap(written_score) else table.number(written_score, ["%"])
-    return Box(OPEN_IMAGES_PEOPLE.get(label, label), xywh, {}, score)
+    return Box(OPEN_IMAGES.get(label, label), xywh, {}, score)
 
 
 def _make_relative(boxes: list[Box], columns: _Columns, path: Path, log: ReadLog) -> None:
@@ -232,3 +236,6 @@ def _make_relative(boxes: list[Box], columns: _Columns, path: Path, log: ReadLog
 def _leaves_the_image_as_centre(box: Box) -> bool:
     x, y, w, h = box.xywh
     return min(x - w / 2, y - h / 2) < -0.01 or max(x + w / 2, y + h / 2) > 1.01
+
+
+FORMAT = ResultsFormat("csv", TABLE_SUFFIXES, lambda text: True, each_file(read_box_table), order=80)

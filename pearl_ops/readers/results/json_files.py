@@ -1,27 +1,25 @@
 """A detector's JSON: COCO results, BDD frames, and the files that mmdetection and Ultralytics save for each image."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from pearl_ops.core.files import read_json
 from pearl_ops.core.numbers import numbers
+from pearl_ops.readers.declarations import ResultsFormat, each_file
 from pearl_ops.readers.lines import id_text, optional_number
 from pearl_ops.readers.records import Box, Entries, around_turned, corners_to_xywh
 from pearl_ops.readers.scenes import bdd
 from pearl_ops.readers.source import Source
 
 
-def json_format(text: str) -> str:
-    if re.search(r'"(image_id|annotations)"\s*:', text):
-        return "coco"
-    if '"bboxes"' in text:
-        return "mmdet"
-    if re.search(r'"box"\s*:\s*\{', text):
-        return "ultralytics"
-    if bdd.is_bdd(text) or '"labels"' in text:
-        return "bdd"
-    return "coco"
+def _is_bdd(text: str) -> bool:
+    return bdd.is_bdd(text) or '"labels"' in text
+
+
+def _holds(pattern: str) -> Callable[[str], bool]:
+    return lambda text: bool(re.search(pattern, text))
 
 
 def read_coco(source: Source, path: Path) -> Entries:
@@ -86,3 +84,14 @@ def read_ultralytics(source: Source, path: Path) -> Entries:
 
 def _around(xs: tuple[float, ...], ys: tuple[float, ...]) -> tuple[float, ...]:
     return corners_to_xywh(min(xs), min(ys), max(xs), max(ys))
+
+
+JSON = (".json",)
+COCO = ResultsFormat(
+    "coco", JSON, _holds(r'"(image_id|annotations)"\s*:'), each_file(read_coco), order=10, is_fallback=True
+)
+MMDET = ResultsFormat("mmdet", JSON, _holds('"bboxes"'), each_file(read_mmdet), order=20, counts_classes_from_zero=True)
+ULTRALYTICS = ResultsFormat(
+    "ultralytics", JSON, _holds(r'"box"\s*:\s*\{'), each_file(read_ultralytics), order=30, counts_classes_from_zero=True
+)
+BDD = ResultsFormat("bdd", JSON, _is_bdd, each_file(read_bdd), order=40)
