@@ -84,12 +84,19 @@ def choose_target(
     """Another origin's predictions are replaced only when asked."""
     dataset = scope.dataset
     is_filled = bool(_filled(scope, field, sample_ids))
-    if overwrite and is_filled:
+    origins = prediction_field.origins_of(dataset, field)
+    was_emptied = bool(origins) and not len(scope.all_frames.exists(field))
+    if overwrite and (is_filled or was_emptied):
         return Replacing(scope, field, origin, sample_ids)
-    is_others = is_filled and origin not in prediction_field.origins_of(dataset, field)
+    is_others = is_filled and origin not in origins and _people_only(origin) not in origins
     if not overwrite and (is_others or not prediction_field.is_ours(dataset, field)):
         raise prediction_field.already_filled(dataset, field)
     return Filling(scope, field, origin, sample_ids)
+
+
+def _people_only(origin: dict) -> dict:
+    """As earlier versions recorded the same detector. It stays on record for as long as their boxes may."""
+    return {name: value for name, value in origin.items() if name != "classes"}
 
 
 def _filled(scope: Scope, field: str, sample_ids: Collection[str]) -> set[str]:

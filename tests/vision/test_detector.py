@@ -34,6 +34,18 @@ def save_detector(folder, processor, centre_and_size):
     return str(folder)
 
 
+def save_random_detector(folder, settings=FITTED, seed=0):
+    """A tiny detector whose six boxes depend on the picture."""
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.YolosConfig(
+        **sizes, image_size=[96, 96], num_detection_tokens=6, id2label={0: "person", 1: "car"}, initializer_range=0.2
+    )
+    for part in (transformers.YolosForObjectDetection(config), transformers.YolosImageProcessor(**settings)):
+        part.save_pretrained(folder)
+    return str(folder)
+
+
 def training_target(processor, picture):
     """What transformers would teach a detector to answer for ``BOX``."""
     pixels = np.multiply(BOX, picture.size * 2).tolist()
@@ -90,3 +102,20 @@ def test_damaged_weights_are_not_a_detector_that_finds_nobody(tmp_path):
     folder = save_detector(tmp_path, transformers.YolosImageProcessor(**FITTED), torch.full((4,), torch.nan))
     with pytest.raises(PearlOpsError, match="not finite"):
         Detector(folder).predict(figure(), min_confidence=0)
+
+
+@pytest.mark.parametrize(("settings", "passes"), [(FITTED, [2, 1, 1]), (PADDED, [4])])
+def test_a_batch_gives_each_picture_its_own_boxes(tmp_path, settings, passes):
+    detector = Detector(save_random_detector(tmp_path, settings))
+    pictures = [figure(size=(64, 128)), figure(size=(300, 100)), figure("blue", size=(64, 128)), figure(size=(90, 90))]
+    alone = [detector.predict(picture, min_confidence=0) for picture in pictures]
+    sizes = []
+    detector._model.register_forward_hook(lambda _model, _inputs, outputs: sizes.append(len(outputs.logits)))
+    together = detector.predict_all(pictures, min_confidence=0)
+
+    assert sizes == passes
+    assert alone[0] != alone[2]
+    for found, expected in zip(together, alone, strict=True):
+        assert [box.label for box in found] == [box.label for box in expected]
+        numbers = [[[*box.relative_xywh, box.confidence] for box in boxes] for boxes in (found, expected)]
+        np.testing.assert_allclose(*numbers, atol=1e-4)
