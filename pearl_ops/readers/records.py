@@ -36,8 +36,9 @@ class Box:
             raise ValueError("the box has a negative width or height")
 
     def relative_xywh(self, size_wh: tuple[int, int]) -> list[float]:
-        scales = (1, 1) if self.is_relative else size_wh
-        return [value / scale for value, scale in zip(self.xywh, scales * 2, strict=True)]
+        width, height = (1, 1) if self.is_relative else size_wh
+        x, y, w, h = self.xywh
+        return [x / width, y / height, w / width, h / height]
 
 
 ImageKey = str | tuple[str, int]
