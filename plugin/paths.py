@@ -1,31 +1,30 @@
 """A relative path starts where the App was started, and not where its server or a worker happens to run."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pearl_ops.ontology.loading import PRESETS
+from pearl_ops.core.options import Parameter, Picks
 from pearl_ops.setup.app import starting_folder
 
-PATHS = {
-    *("path", "source", "images", "mapping", "predictions", "requirements", "calibration"),
-    *("out", "out_dir", "report", "figure"),
-}
-NAMES_OR_PATHS = {"ontology", "model", "detector"}
+PICKERS = (Picks.FILE, Picks.FOLDER, Picks.FILE_OR_FOLDER)
+PICKED = "absolute_path"
+"""Where the App's file picker puts its path, which is relative if it was typed so."""
 
 
-def settle(ctx: Any) -> None:
+def settle(ctx: Any, parameters: Mapping[str, Parameter]) -> None:
     """Make the paths in a request absolute. FiftyOne queues the request as it then is, and the form keeps its text."""
     params = dict(ctx.params)
-    for name, value in ctx.params.items():
-        if not isinstance(value, str) or name not in PATHS | NAMES_OR_PATHS:
-            continue
-        text = value.strip()
-        if not text or (name == "ontology" and text.lower() in PRESETS):
-            params[name] = text
-        elif name in PATHS:
-            params[name] = str(_located(text))
-        else:
-            params[name] = name_or_path(text)
+    for name in params.keys() & parameters.keys():
+        option = parameters[name].option
+        value = params[name]
+        if option.picks in PICKERS:
+            text = value.get(PICKED) if isinstance(value, dict) else value
+            if isinstance(text, str | Path):
+                params[name] = {PICKED: str(_located(str(text).strip()))} if str(text).strip() else None
+        elif option.picks is Picks.NAME_OR_PATH and isinstance(value, str):
+            text = value.strip()
+            params[name] = name_or_path(text) if text and text.lower() not in option.suggestions else text
     ctx.params = ctx.request_params["params"] = params
 
 

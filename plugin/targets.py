@@ -1,12 +1,13 @@
 """What an operator acts on. A view that one of our clicks left in the grid is for looking, and narrows no step."""
 
 from typing import Any
-from uuid import uuid4
 
 import fiftyone as fo
 from fiftyone.operators import types
 
 from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.store.scope import is_patches
+from pearl_ops.store.views import mark_view
 
 INPUT = "act_on"
 DATASET = "DATASET"
@@ -21,10 +22,8 @@ def is_from_app(ctx: Any) -> bool:
 
 
 def show_view(ctx: Any, view: fo.DatasetView) -> Any:
-    """Put a view in the grid, marked as ours. The App sends each stage's id back with every request."""
-    for stage in view._all_stages:
-        stage._uuid = f"{CLICK_MARK}{uuid4()}"
-    return ctx.ops.set_view(view=view)
+    """Put a view in the grid, marked as ours."""
+    return ctx.ops.set_view(view=mark_view(view, CLICK_MARK))
 
 
 def add_input(ctx: Any, inputs: types.Object) -> None:
@@ -53,7 +52,7 @@ def samples(ctx: Any) -> Any:
 
 def require_whole_images(ctx: Any) -> None:
     """Predictions belong to whole images. On patches, only some images of the field would get the new ones."""
-    if not samples(ctx)._is_patches:
+    if not is_patches(samples(ctx)):
         return
     if is_from_app(ctx):
         raise PearlOpsError("Predictions are made for whole images, not for patches; act on the whole dataset.")
@@ -78,5 +77,5 @@ def _is_left_by_click(ctx: Any) -> bool:
 
 def _count(collection: Any) -> str:
     count = len(collection)
-    one, many = ("patch", "patches") if collection._is_patches else ("image", "images")
+    one, many = ("patch", "patches") if is_patches(collection) else ("image", "images")
     return f"{count:,} {one if count == 1 else many}"

@@ -25,3 +25,7 @@ def markdown_table(table: pd.DataFrame) -> str:
     rows = [list(table), *table.astype(object).fillna("").itertuples(index=False)]
     lines = ["| " + " | ".join(markdown(" ".join(str(cell).split())) for cell in row) + " |" for row in rows]
     return "\n".join([lines[0], "|---" * table.shape[1] + "|", *lines[1:]])
+
+
+def split_list(text: str, separator: str = ",") -> list[str]:
+    return [part.strip() for part in re.split(f"{re.escape(separator)}|\n", text) if part.strip()]

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import pearl_ops as po
-from pearl_ops.cli import options as shared
+from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.setup.mongod import ensure_mongod
 
@@ -17,7 +17,7 @@ from pearl_ops.setup.mongod import ensure_mongod
 @click.command()
 def install_plugin() -> None:
     """Make the FiftyOne App list the operators and panels."""
-    click.echo(f"Installed in {po.install_plugin()}. Restart the App to see it.")
+    click.echo(f"Installed in {_setup('installation').install_plugin()}. Restart the App to see it.")
 
 
 @click.command()
@@ -33,22 +33,22 @@ def clear_cache() -> None:
 
 
 @click.command()
-@shared.model
-@shared.device
+@click.option("--model", default=defaults.TAGGER, help="The tagging model to try.")
+@click.option("--device", help="The device to try. By default the GPU, if there is one.")
 def doctor(model: str, device: str | None) -> None:
     """Check the database, device, model, plugin and worker. Exits with 1 if one of the first four fails."""
-    has_database = _report("database", lambda: _workflow("installation").check_database())
+    has_database = _report("database", lambda: _setup("installation").check_database())
     has_device = _report("device", partial(_check_device, device, model))
     has_model = _report("model", partial(_check_model, model, device if has_device else "cpu"))
-    has_plugin = has_database and _report("plugin", _workflow("installation").check_plugin)
+    has_plugin = has_database and _report("plugin", _setup("installation").check_plugin)
     if has_database:
-        _report("worker", _workflow("workers").check_worker, failure="absent")
+        _report("worker", _setup("workers").check_worker, failure="absent")
     else:
         click.echo("The plugin and the worker cannot be checked without the database.")
     sys.exit(0 if has_device and has_model and has_plugin else 1)
 
 
-def _workflow(name: str) -> Any:
+def _setup(name: str) -> Any:
     import_module("pearl_ops.store")  # first, for its message where FiftyOne cannot start
     return import_module(f"pearl_ops.setup.{name}")
 

@@ -6,6 +6,7 @@ GT_FIELD = "ground_truth"
 PRED_FIELD = "predictions"
 DETECTOR = "facebook/detr-resnet-50"
 TAGGER = "google/siglip2-base-patch16-224"
+OBJECTS = "person"
 ONTOLOGY = "pedestrian"
 SCORING = "region"
 SCORINGS = ("region", "nonlinear", "linear", "naive")

@@ -9,7 +9,7 @@ def step(depth: Annotated[int, Option("The most conditions in a slice.", least=1
 import inspect
 import textwrap
 import types
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import wraps
@@ -19,7 +19,9 @@ from pearl_ops.core.arguments import check_choice, check_range
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
+LISTS = (list, Sequence, Collection, Iterable)
 REQUIRED = inspect.Parameter.empty
+KEYWORD_ONLY = inspect.Parameter.KEYWORD_ONLY
 
 
 class Offered(Enum):
@@ -74,6 +76,16 @@ class Parameter:
     annotation: Any
     default: Any
     option: Option
+    is_positional: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.option.label or self.name.replace("_", " ").capitalize()
+
+    @property
+    def help(self) -> str:
+        """Where there is no form to show the label: that of a switch is the start of its help."""
+        return f"{self.label}. {self.option.help}" if self.type is bool and self.option.label else self.option.help
 
     @property
     def type(self) -> type:
@@ -81,7 +93,9 @@ class Parameter:
         is_union = get_origin(self.annotation) in (Union, types.UnionType)
         members = get_args(self.annotation) if is_union else [self.annotation]
         kinds = [get_origin(member) or member for member in members]
-        if any(get_origin(member) not in (None, dict, Mapping, tuple) for member in members):
+        items = [get_args(member)[0] for member in members if get_origin(member) in LISTS]
+        # Where text will do as well, as for a slice, it is a list only if the text could be one of its items.
+        if items and (str not in kinds or items[0] in (str, int)):
             return list
         if str in kinds:
             return str
@@ -100,15 +114,19 @@ def parameters_of(source: Any) -> dict[str, Parameter]:
     """The declared parameters of a function, or the declared fields of a dataclass or a ``TypedDict``."""
     if isinstance(source, type):
         hints = get_type_hints(source, include_extras=True)
-        found = [(name, hint, getattr(source, name, None)) for name, hint in hints.items()]
+        found = [
+            inspect.Parameter(name, KEYWORD_ONLY, default=getattr(source, name, None), annotation=hint)
+            for name, hint in hints.items()
+        ]
     else:
-        found = [(item.name, item.annotation, item.default) for item in inspect.signature(source).parameters.values()]
+        found = list(inspect.signature(source).parameters.values())
     parameters = {}
-    for name, hint, default in found:
-        if get_origin(hint) is Annotated:
-            annotation, *notes = get_args(hint)
+    for item in found:
+        if get_origin(item.annotation) is Annotated:
+            annotation, *notes = get_args(item.annotation)
             option = next(note for note in reversed(notes) if isinstance(note, Option))
-            parameters[name] = Parameter(name, annotation, option.default if default is None else default, option)
+            default = option.default if item.default is None else item.default
+            parameters[item.name] = Parameter(item.name, annotation, default, option, item.kind is not KEYWORD_ONLY)
     return parameters
 
 
@@ -121,8 +139,8 @@ def declared(function: Callable[Given, Result]) -> Callable[Given, Result]:
     return declared_with(None)(function)
 
 
-def declared_with(more: type | None) -> Callable[[Callable[Given, Result]], Callable[Given, Result]]:
-    """As ``declared``, for a function whose ``**keywords`` are the fields of ``more``."""
+def declared_with(more: Any) -> Callable[[Callable[Given, Result]], Callable[Given, Result]]:
+    """As ``declared``, for a function whose ``**keywords`` are the declared fields or parameters of ``more``."""
 
     def decorate(function: Callable[Given, Result]) -> Callable[Given, Result]:
         signature = _spelled_out(inspect.signature(function), more)
@@ -145,20 +163,22 @@ def declared_with(more: type | None) -> Callable[[Callable[Given, Result]], Call
     return decorate
 
 
-def _spelled_out(signature: inspect.Signature, more: type | None) -> inspect.Signature:
+def _spelled_out(signature: inspect.Signature, more: Any) -> inspect.Signature:
     if more is None:
         return signature
     own = [item for item in signature.parameters.values() if item.kind is not item.VAR_KEYWORD]
     for name, item in parameters_of(more).items():
+        if name in signature.parameters:
+            continue
         annotation = Annotated[item.annotation, item.option]  # type: ignore[name-defined]
-        own.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=item.default, annotation=annotation))
+        own.append(inspect.Parameter(name, KEYWORD_ONLY, default=item.default, annotation=annotation))
     return signature.replace(parameters=own)
 
 
 def _describe(parameters: Iterable[Parameter]) -> str:
     lines = ["Args:"]
     for item in parameters:
-        text = f"{item.name}: {item.option.help}"
+        text = f"{item.name}: {item.help}"
         if item.option.choices:
             text += f" One of {', '.join(item.option.choices)}."
         lines.append(textwrap.fill(text, 100, initial_indent=" " * 4, subsequent_indent=" " * 8))

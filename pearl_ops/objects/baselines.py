@@ -7,7 +7,8 @@ import pandas as pd
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.objects.clustering import cluster_images
-from pearl_ops.objects.outcomes import Outcomes, Question, find_outcomes
+from pearl_ops.objects.outcomes import Outcomes, find_outcomes
+from pearl_ops.objects.question import Question
 from pearl_ops.report.comparison import FalsePositives
 from pearl_ops.slices.intervals import mean_interval
 from pearl_ops.store.boxes import XYWH
@@ -24,23 +25,23 @@ class Baseline:
 
     @classmethod
     def of(cls, question: Question, after: Outcomes) -> "Baseline":
-        before = find_outcomes(after.subjects.scope, question)
-        people = after.subjects.table.index
-        is_shared = people.isin(before.subjects.table.index)
+        before = find_outcomes(after.objects.scope, question)
+        people = after.objects.ids
+        is_shared = people.isin(before.objects.ids)
         if not is_shared.any():
             raise PearlOpsError(
                 f"No image has predictions in {question.pred_field!r} too; run both on the same images."
             )
-        return cls(before, after, is_shared, people.isin(before.subjects.table.index[before.errors]))
+        return cls(before, after, is_shared, people.isin(before.objects.ids[before.errors]))
 
     @property
     def images(self) -> pd.Index:
-        return self.after.subjects.frames.index.intersection(self.before.subjects.frames.index, sort=False)
+        return self.after.objects.images.index.intersection(self.before.objects.images.index, sort=False)
 
     def false_positives(self, images: pd.Index) -> FalsePositives:
         before = self.before.false_positives[images].to_numpy()
         after = self.after.false_positives[images].to_numpy()
-        interval = mean_interval(after - before, cluster_images(self.after.subjects, images), (-1, 1))
+        interval = mean_interval(after - before, cluster_images(self.after.objects, images), (-1, 1))
         return FalsePositives(len(images), int(before.sum()), int(after.sum()), interval)
 
     def keeps_every_box(self) -> bool:

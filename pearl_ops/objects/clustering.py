@@ -7,8 +7,7 @@ import pandas as pd
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.matching.linking import link_boxes
-from pearl_ops.objects.footage import read_footage
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.table import Objects
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.store.boxes import XYWH
 
@@ -31,19 +30,18 @@ class Clustering:
         return notes
 
 
-def cluster(subjects: Subjects, group_by: str | None = None) -> Clustering:
+def cluster(objects: Objects, group_by: str | None = None) -> Clustering:
     """Every search, interval, review and requirement takes its clusters from here."""
-    images = subjects.table["sample_id"]
-    footage = read_footage(subjects.scope.frames, subjects.frames).loc[images].set_axis(images.index)
-    videos = footage["video"]
-    times = footage["time"].to_numpy()
+    images = objects.table["sample_id"]
+    videos = objects.table["video"]
+    times = objects.table["time"].to_numpy()
     if group_by is not None:
-        return Clustering(Clusters.of(_named_groups(subjects, group_by).to_frame(), times=times), videos)
+        return Clustering(Clusters.of(_named_groups(objects, group_by).to_frame(), times=times), videos)
 
-    tracks = subjects.tracks()
-    is_loose = (tracks.isna() & videos.notna()).to_numpy() & (subjects.field is not None)
+    tracks = objects.table["track"].copy()
+    is_loose = (tracks.isna() & videos.notna()).to_numpy() & (objects.box_field is not None)
     if is_loose.any():
-        tracks[is_loose] = _link(subjects.table[is_loose], footage[is_loose])
+        tracks[is_loose] = _link(objects.table[is_loose])
 
     levels = pd.DataFrame({"video": videos, "track": tracks.fillna(images), "image": images})
     if videos.notna().any():
@@ -59,26 +57,26 @@ def cluster(subjects: Subjects, group_by: str | None = None) -> Clustering:
     return Clustering(Clusters.of(*(levels[names] for names in chains), times=times), videos, int(is_loose.sum()))
 
 
-def cluster_images(subjects: Subjects, images: pd.Index) -> Clusters:
+def cluster_images(objects: Objects, images: pd.Index) -> Clusters:
     """Of the images themselves, with people or without, as for their false positives."""
-    footage = read_footage(subjects.scope.frames, subjects.frames).loc[images]
+    footage = objects.images.loc[images]
     levels = pd.DataFrame({"video": footage["video"], "image": images})
     return Clusters.of(levels.dropna(axis=1, how="all"), times=footage["time"].to_numpy())
 
 
-def _link(people: pd.DataFrame, footage: pd.DataFrame) -> np.ndarray:
-    boxes = people[XYWH].to_numpy()
-    tracks = np.empty(len(people), object)
-    for rows in footage.groupby("video").indices.values():
-        frames = footage.iloc[rows].groupby("time").indices
+def _link(table: pd.DataFrame) -> np.ndarray:
+    boxes = table[XYWH].to_numpy()
+    tracks = np.empty(len(table), object)
+    for rows in table.groupby("video").indices.values():
+        frames = table.iloc[rows].groupby("time").indices
         firsts = link_boxes(boxes[rows], (frames[time] for time in sorted(frames)))
-        tracks[rows] = people.index[rows[firsts]]
+        tracks[rows] = table.index[rows[firsts]]
     return tracks
 
 
-def _named_groups(subjects: Subjects, group_by: str) -> pd.Series:
-    is_on_samples = subjects.scope.frames.has_field(group_by)
-    values = subjects.sample_values(group_by) if is_on_samples else subjects.values(group_by)
+def _named_groups(objects: Objects, group_by: str) -> pd.Series:
+    is_on_samples = objects.scope.frames.has_field(group_by)
+    values = objects.image_values(group_by) if is_on_samples else objects.values(group_by)
     if values.isna().all():
         raise PearlOpsError(f"No person or image has an attribute {group_by!r} to group by; check its name.")
-    return values.map(str).where(values.notna(), subjects.table["sample_id"])
+    return values.map(str).where(values.notna(), objects.table["sample_id"])

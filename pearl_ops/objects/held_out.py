@@ -5,19 +5,19 @@ What a tagger saw is copied into the dataset when it tags, so moving or replacin
 
 import json
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import fiftyone as fo
 import numpy as np
 
 from pearl_ops.core import defaults
 from pearl_ops.objects.identities import crops_of
-from pearl_ops.objects.labels import TruthFields, read_labels, stored_ontology
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.labels import TruthFields, read_labels
+from pearl_ops.objects.table import Objects
+from pearl_ops.objects.taggings import stored_ontology, taggings_at
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.store import runs
-from pearl_ops.store.fields import attribute_path
 from pearl_ops.store.locking import locked
+from pearl_ops.store.paths import attribute_path
 from pearl_ops.tagging.comparison import label_positions
 from pearl_ops.tagging.seen import UNRECORDED, Exposure, SeenCrops, reasons_to_leave_out
 
@@ -25,13 +25,13 @@ STEP = "seen_crops"
 Exposures = Mapping[str, list[Exposure]]
 
 
-def held_out(subjects: Subjects, dimension: str, prefix: str = defaults.TAG_PREFIX) -> np.ndarray:
+def held_out(objects: Objects, dimension: str, prefix: str = defaults.TAG_PREFIX) -> np.ndarray:
     """Whether each person may measure the stored tags ``prefix + dimension``."""
-    return exclusions(subjects, [dimension], prefix)[dimension] == ""
+    return exclusions(objects, [dimension], prefix)[dimension] == ""
 
 
 def exclusions(
-    subjects: Subjects,
+    objects: Objects,
     dimensions: Collection[str],
     prefix: str = defaults.TAG_PREFIX,
     *,
@@ -39,22 +39,22 @@ def exclusions(
     assume_held_out: bool = False,
 ) -> dict[str, np.ndarray]:
     """For each dimension, each person's reason why they may not measure its stored tags, or "" where they may."""
-    dataset = subjects.scope.dataset
-    stored = stored_exposures(dataset, subjects.field, prefix)
+    dataset = objects.scope.dataset
+    stored = stored_exposures(dataset, objects.box_field, prefix)
     exposures = {name: stored.get(name, []) for name in dimensions}
     if not any(exposures.values()):
-        return {name: np.full(len(subjects.table), "", dtype=object) for name in dimensions}
+        return {name: np.full(len(objects), "", dtype=object) for name in dimensions}
 
     # Every trained dimension's labels help to tell people from their namesakes, whichever is asked about.
     tagged: dict[str, Dimension] = {}
-    for settings in _taggings(dataset, subjects.field, prefix):
+    for settings in taggings_at(dataset, objects.box_field, prefix).values():
         tagged.update(stored_ontology(settings).dimensions)
     labels = {
-        name: label_positions(dimension.values, read_labels(subjects, name, truth))
+        name: label_positions(dimension.values, read_labels(objects, name, truth))
         for name, dimension in tagged.items()
         if stored.get(name) and not dimension.multi_label
     }
-    crops = crops_of(subjects, labels, tagged)
+    crops = crops_of(objects, labels, tagged)
     return reasons_to_leave_out(crops, exposures, assume_held_out=assume_held_out)
 
 
@@ -71,35 +71,35 @@ def stored_exposures(dataset: fo.Dataset, field: str | None, prefix: str) -> dic
     }
 
 
-def add_exposures(subjects: Subjects, prefix: str, exposures: Exposures, *, is_learned: bool) -> None:
+def add_exposures(objects: Objects, prefix: str, exposures: Exposures, *, is_learned: bool) -> None:
     """Before tags are written, so that an interruption leaves no tag without its record.
 
     Args:
         is_learned: a checkpoint or a calibration is tagging. It is put on record even if it saw nothing that matters.
     """
-    dataset = subjects.scope.dataset
+    dataset = objects.scope.dataset
     with locked(dataset):
-        stored = stored_exposures(dataset, subjects.field, prefix)
+        stored = stored_exposures(dataset, objects.box_field, prefix)
         for name, added in exposures.items():
             earlier = stored.get(name, [])
             stored[name] = earlier + [exposure for exposure in added if exposure not in earlier]
         if is_learned or any(stored.values()):
-            _save(dataset, subjects.field, prefix, stored)
+            _save(dataset, objects.box_field, prefix, stored)
 
 
-def drop_replaced_exposures(subjects: Subjects, prefix: str, exposures: Exposures, written: int) -> None:
+def drop_replaced_exposures(objects: Objects, prefix: str, exposures: Exposures, written: int) -> None:
     """After ``written`` crops were tagged. An earlier tagger's record stays while any of its tags may remain."""
-    dataset = subjects.scope.dataset
+    dataset = objects.scope.dataset
     with locked(dataset):
-        stored = stored_exposures(dataset, subjects.field, prefix)
+        stored = stored_exposures(dataset, objects.box_field, prefix)
         replaced = {
             name: own
             for name, own in exposures.items()
             if stored.get(name, []) != own
-            and subjects.scope.all_frames.count(attribute_path(subjects.field, prefix + name)) == written
+            and objects.scope.all_frames.count(attribute_path(objects.box_field, prefix + name)) == written
         }
         if replaced:
-            _save(dataset, subjects.field, prefix, stored | replaced)
+            _save(dataset, objects.box_field, prefix, stored | replaced)
 
 
 def _save(dataset: fo.Dataset, field: str | None, prefix: str, exposures: Exposures) -> None:
@@ -118,7 +118,7 @@ def _save(dataset: fo.Dataset, field: str | None, prefix: str, exposures: Exposu
 def _unrecorded_exposures(dataset: fo.Dataset, field: str | None, prefix: str) -> dict[str, list[Exposure]]:
     """Taggings from before the record was kept show only whether a checkpoint or a calibration made them."""
     result = {}
-    for settings in _taggings(dataset, field, prefix):
+    for settings in taggings_at(dataset, field, prefix).values():
         is_checkpoint = "+" in (settings["revision"] or "")  # the base model's revision, plus the checkpoint's digest
         calibrated = json.loads(settings.get("calibration", "{}")).get("dimensions", {})
         ontology = stored_ontology(settings)
@@ -126,11 +126,6 @@ def _unrecorded_exposures(dataset: fo.Dataset, field: str | None, prefix: str) -
             if is_checkpoint or ontology.select([name]).dimensions.keys() & calibrated.keys():
                 result[name] = [Exposure(UNRECORDED, None)]
     return result
-
-
-def _taggings(dataset: fo.Dataset, field: str | None, prefix: str) -> list[dict[str, Any]]:
-    taggings = [run.settings for run in runs.list_runs(dataset, "tags").values()]
-    return [settings for settings in taggings if (settings["field"], settings["prefix"]) == (field, prefix)]
 
 
 def _run_key(field: str | None, prefix: str) -> str:

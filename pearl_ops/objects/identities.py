@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.table import Objects
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.tagging.seen import Crops
 
 
-def person_names(subjects: Subjects) -> list[str | None]:
+def person_names(objects: Objects) -> list[str | None]:
     """Each crop's identity, else its track, else its video, in which the same people recur.
 
     Checkpoints store digests of these names, so their spelling cannot change.
     """
-    ids = subjects.attributes(["identity", "track_id", "index"]).itertuples(index=False)
+    ids = objects.read(["identity", "track_id", "index"]).itertuples(index=False)
     names: list[str | None] = []
-    for (identity, track_id, index), video in zip(ids, subjects.sample_values("video"), strict=True):
+    for (identity, track_id, index), video in zip(ids, objects.image_values("video"), strict=True):
         identity = _spelled(identity)
         track = _spelled(track_id) or _spelled(index)
         video = _spelled(video)
@@ -33,8 +33,8 @@ def person_names(subjects: Subjects) -> list[str | None]:
     return names
 
 
-def crops_of(subjects: Subjects, labels: Mapping[str, np.ndarray], dimensions: Mapping[str, Dimension]) -> Crops:
-    return Crops.labelled(subjects.sources(), person_names(subjects), labels, dimensions)
+def crops_of(objects: Objects, labels: Mapping[str, np.ndarray], dimensions: Mapping[str, Dimension]) -> Crops:
+    return Crops.labelled(objects.sources(), person_names(objects), labels, dimensions)
 
 
 def _spelled(value: Any) -> str:

@@ -1,7 +1,8 @@
-"""The properties of a person that need no model, stored as ``measured_*`` attributes."""
+"""The properties of an object that need no model, stored as ``measured_*`` attributes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,93 +11,117 @@ from pearl_ops.core.defaults import MEASURED_PREFIX
 from pearl_ops.core.progress import Progress
 from pearl_ops.matching.boxes import crowding
 from pearl_ops.matching.roles import Role
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.attributes import with_attributes
+from pearl_ops.objects.table import Objects, in_pixels, with_roles
 from pearl_ops.store import runs
-from pearl_ops.store.boxes import XYWH, in_pixels, read_boxes
-from pearl_ops.store.fields import Declaration, attribute_path, check_free
+from pearl_ops.store.boxes import XYWH, read_boxes
+from pearl_ops.store.fields import Declaration, check_free
+from pearl_ops.store.paths import attribute_path
 from pearl_ops.store.scope import Scope
 from pearl_ops.store.transactions import transaction
+from pearl_ops.vision.encoder import encode_sources
 from pearl_ops.vision.light import measure_light
 from pearl_ops.vision.properties import PIXEL_PROPERTIES
 
 STEP = "measurements"
-PROPERTIES = {
-    "height": "The box's height in pixels",
-    "aspect_ratio": "The box's width over its height",
-    "position_x": "The box's centre, from 0 (left) to 1 (right)",
-    "position_y": "The box's centre, from 0 (top) to 1 (bottom)",
-    "crowding": "The share of the box that other people's boxes cover",
-    "light": "The median luma around the box, from 0 to 1",
-    "brightness": "The crop's mean luma, from 0 to 1",
-    "contrast": "The standard deviation of the crop's luma",
-    "blur": "From 0 (sharp) to 1 (no detail)",
+
+
+class Measurement(NamedTuple):
+    description: str
+    cuts: tuple[float, ...] = ()
+    """Where a search cuts it. By default at its quantiles."""
+
+
+MEASUREMENTS = {
+    "height": Measurement("The box's height in pixels", (20, 30, 50, 75, 100, 150, 200, 300)),
+    "aspect_ratio": Measurement("The box's width over its height", (0.25, 0.33, 0.5, 0.75, 1)),
+    "position_x": Measurement("The box's centre, from 0 (left) to 1 (right)", (0.1, 0.33, 0.67, 0.9)),
+    "position_y": Measurement("The box's centre, from 0 (top) to 1 (bottom)", (0.25, 0.5, 0.75)),
+    "crowding": Measurement("The share of the box that others of its kind cover", (0.05, 0.25, 0.5)),
+    "light": Measurement("The median luma around the box, from 0 to 1"),
+    "brightness": Measurement("The crop's mean luma, from 0 to 1"),
+    "contrast": Measurement("The standard deviation of the crop's luma"),
+    "blur": Measurement("From 0 (sharp) to 1 (no detail)"),
 }
 
 
-def measure_geometry(
-    subjects: Subjects, person_labels: Collection[str] | None, min_confidence: float = 0
-) -> pd.DataFrame:
-    people = subjects.table
-    frames = subjects.frames
-    # A view that hides a neighbour does not make the street emptier, so crowding looks at the whole dataset.
-    everyone = read_boxes(subjects.scope.all_frames, str(subjects.field), person_labels)
+def measure(objects: Objects, progress: Progress, min_confidence: float = 0) -> Objects:
+    """With their measurements and all other attributes. Predictions under ``min_confidence`` crowd nobody."""
+    encoded = encode_sources(objects.sources(), progress=progress)
+    if encoded.failures:
+        note = (
+            f"{len(encoded.failures):,} {objects.kind.noun} could not be cropped, so their light, brightness, contrast "
+            f"and blur are those stored earlier, if any. For one, {next(iter(encoded.failures.values()))}"
+        )
+        objects = replace(objects, notes=[*objects.notes, note])
+    measured = pixel_properties(objects, encoded.pixels_by_source())
+    if objects.box_field:
+        light = pd.DataFrame({"light": measure_light(objects.sources(), progress)}, objects.ids)
+        measured = measure_geometry(objects, min_confidence).join([_or_stored(objects, light), measured])
+    return with_attributes(objects, measured)
+
+
+def measure_geometry(objects: Objects, min_confidence: float = 0) -> pd.DataFrame:
+    boxes = objects.table
+    _, _, width, height = in_pixels(boxes, objects.images).T
+    columns = {
+        "height": height,
+        "aspect_ratio": width / np.where(height > 0, height, np.nan),
+        "position_x": boxes["x"] + boxes["w"] / 2,
+        "position_y": boxes["y"] + boxes["h"] / 2,
+        "crowding": _crowding(objects, min_confidence),
+    }
+    return pd.DataFrame(columns, index=boxes.index).round(4)
+
+
+def pixel_properties(objects: Objects, values: np.ndarray) -> pd.DataFrame:
+    return _or_stored(objects, pd.DataFrame(values, objects.ids, list(PIXEL_PROPERTIES)))
+
+
+def check_measurements_free(scope: Scope, field: str | None) -> None:
+    paths = [attribute_path(field, MEASURED_PREFIX + name) for name in (MEASUREMENTS if field else PIXEL_PROPERTIES)]
+    check_free(scope.all_frames, STEP, paths, "rename it, since pearl-ops needs that name")
+
+
+def store_measurements(objects: Objects, table: pd.DataFrame) -> None:
+    """Of ``table``'s measurements, only those that changed, since reading takes a fraction of the time of writing."""
+    field = objects.box_field
+    table = table[[name for name in table if name in (MEASUREMENTS if field else PIXEL_PROPERTIES)]]
+    paths = {name: attribute_path(field, MEASURED_PREFIX + name) for name in table}
+    with transaction(objects.scope.dataset) as pending:
+        is_changed = ~np.isclose(_stored(objects, table), table.to_numpy(float), rtol=0, equal_nan=True).all(axis=1)
+        changed = objects.subset(is_changed)
+        columns = {MEASURED_PREFIX + name: table[name].to_numpy()[is_changed] for name in table}
+        for name, path in paths.items():
+            pending.declare(Declaration(path, "FloatField", MEASUREMENTS[name].description, {"step": STEP}))
+        pending.set_attributes(field, changed.sample_ids, list(changed.ids), columns)
+        pending.save_run(_run_key(objects), STEP, paths.values(), {"field": field})
+
+
+def _crowding(objects: Objects, min_confidence: float) -> pd.Series:
+    """A view that hides a neighbour does not make the street emptier, so this looks at the whole dataset."""
+    everyone = with_roles(read_boxes(objects.scope.all_frames, str(objects.box_field)), objects.kind)
     is_neighbour = (everyone["role"] == Role.PERSON.value) & ~(everyone["confidence"] < min_confidence)
-    everyone = everyone[is_neighbour | everyone.index.isin(people.index)]
+    everyone = everyone[is_neighbour | everyone.index.isin(objects.ids)]
     xywh = everyone[XYWH].to_numpy()
     covered = np.zeros(len(everyone))
     for rows in everyone.groupby("sample_id").indices.values():
         covered[rows] = crowding(xywh[rows])
-    _, _, width, height = in_pixels(people, frames).T
-    columns = {
-        "height": height,
-        "aspect_ratio": width / np.where(height > 0, height, np.nan),
-        "position_x": people["x"] + people["w"] / 2,
-        "position_y": people["y"] + people["h"] / 2,
-        "crowding": pd.Series(covered, everyone.index).reindex(people.index),
-    }
-    return pd.DataFrame(columns, index=people.index).round(4)
+    return pd.Series(covered, everyone.index).reindex(objects.ids)
 
 
-def pixel_properties(subjects: Subjects, values: np.ndarray) -> pd.DataFrame:
-    return _or_stored(subjects, pd.DataFrame(values, subjects.table.index, list(PIXEL_PROPERTIES)))
-
-
-def light_around(subjects: Subjects, progress: Progress) -> pd.DataFrame:
-    light = measure_light(subjects.sources(), progress)
-    return _or_stored(subjects, pd.DataFrame({"light": light}, subjects.table.index))
-
-
-def _or_stored(subjects: Subjects, table: pd.DataFrame) -> pd.DataFrame:
+def _or_stored(objects: Objects, table: pd.DataFrame) -> pd.DataFrame:
     """A crop that cannot be made now keeps its stored values, which earlier reports' slices select by."""
     is_unread = table.isna().all(axis=1).to_numpy()
-    if is_unread.any() and subjects.scope.dataset.has_run(_run_key(subjects)):
-        table.loc[is_unread] = _stored(subjects, table)[is_unread]
+    if is_unread.any() and objects.scope.dataset.has_run(_run_key(objects)):
+        table.loc[is_unread] = _stored(objects, table)[is_unread]
     return table.round(4)
 
 
-def _run_key(subjects: Subjects) -> str:
-    return runs.run_key("measured", subjects.field or "images")
+def _run_key(objects: Objects) -> str:
+    return runs.run_key("measured", objects.box_field or "images")
 
 
-def _stored(subjects: Subjects, names: Iterable[str]) -> np.ndarray:
-    unfiltered = replace(subjects, scope=Scope.whole(subjects.scope.dataset))
-    return unfiltered.attributes([MEASURED_PREFIX + name for name in names]).to_numpy(float)
-
-
-def check_measurements_free(scope: Scope, field: str | None) -> None:
-    paths = [attribute_path(field, MEASURED_PREFIX + name) for name in (PROPERTIES if field else PIXEL_PROPERTIES)]
-    check_free(scope.all_frames, STEP, paths, "rename it, since pearl-ops needs that name")
-
-
-def store_measurements(subjects: Subjects, table: pd.DataFrame) -> None:
-    """Only those that changed, since reading takes a fraction of the time of writing."""
-    field = subjects.field
-    paths = {name: attribute_path(field, MEASURED_PREFIX + name) for name in table}
-    with transaction(subjects.scope.dataset) as pending:
-        is_changed = ~np.isclose(_stored(subjects, table), table.to_numpy(float), rtol=0, equal_nan=True).all(axis=1)
-        changed = subjects.subset(is_changed)
-        columns = {MEASURED_PREFIX + name: table[name].to_numpy()[is_changed] for name in table}
-        for name, path in paths.items():
-            pending.declare(Declaration(path, "FloatField", PROPERTIES[name], {"step": STEP}))
-        pending.set_attributes(field, changed.sample_ids, list(changed.table.index), columns)
-        pending.save_run(_run_key(subjects), STEP, paths.values(), {"field": field})
+def _stored(objects: Objects, names: Iterable[str]) -> np.ndarray:
+    unfiltered = replace(objects, scope=Scope.whole(objects.scope.dataset))
+    return unfiltered.read([MEASURED_PREFIX + name for name in names]).to_numpy(float)

@@ -1,26 +1,27 @@
-"""One sentence on what a result was made from: its detector, its tagger, its date and what it covers."""
+"""What a result was made from: its detector, its tagger, its date and what it covers."""
 
 import datetime
 from collections.abc import Sequence
+from importlib.metadata import version
+from textwrap import shorten
+from typing import Any
 
 import fiftyone as fo
 
+import pearl_ops
 from pearl_ops.core.errors import some
-from pearl_ops.objects.labels import tagged_dimensions
-from pearl_ops.objects.table import Subjects
-from pearl_ops.store import prediction_field, runs
+from pearl_ops.objects.table import Objects
+from pearl_ops.objects.taggings import Taggings, tagged_dimensions, taggings_of
+from pearl_ops.store.prediction_field import origins_of
+
+LIBRARIES = ("fiftyone", "numpy", "scipy", "scikit-learn", "torch", "transformers")
+TAGGING_SETTINGS = ("model", "revision", "scoring", "precision", "abstain", "status")
 
 
-def describe_origin(subjects: Subjects, pred_fields: Sequence[str] = (), prefix: str | None = None) -> str:
-    dataset = subjects.scope.dataset
-    parts = [f"{_made(datetime.datetime.now(datetime.UTC))} on {_covered(subjects)}"]
-    parts += [f"detector {_detector(dataset, field)}" for field in dict.fromkeys(pred_fields)]
-    taggers = [
-        str(run.settings["model"])
-        for run in runs.list_runs(dataset, "tags").values()
-        if subjects.field is None or run.settings["field"] in (subjects.field, None)
-        if prefix in (None, run.settings["prefix"]) and tagged_dimensions(run.settings)
-    ]
+def describe_origin(objects: Objects, pred_fields: Sequence[str] = (), prefix: str | None = None) -> str:
+    parts = [f"{_made(datetime.datetime.now(datetime.UTC))} on {_covered(objects)}"]
+    parts += [f"detector {_detector(objects.scope.dataset, field)}" for field in dict.fromkeys(pred_fields)]
+    taggers = [str(own["model"]) for own in _taggings(objects).values() if prefix in (None, own["prefix"])]
     parts.append(f"tags by {some(dict.fromkeys(taggers))}" if taggers else "no tags")
     return "; ".join(parts) + "."
 
@@ -32,20 +33,52 @@ def describe_stored(dataset: fo.Dataset, key: str) -> str:
     return "; ".join([_made(run.timestamp), *(f"detector {field!r}" for field in fields if field)]) + "."
 
 
+def provenance(objects: Objects, pred_field: str) -> dict[str, Any]:
+    return {
+        "pearl_ops": pearl_ops.__version__,
+        **{name: version(name) for name in LIBRARIES},
+        "view": [shorten(stage, 300) for stage in objects.scope.stages],
+        "predictions": origins_of(objects.scope.dataset, pred_field) or None,
+        "tags": {
+            key: {name: settings[name] for name in TAGGING_SETTINGS} | {"dimensions": list(tagged_dimensions(settings))}
+            for key, settings in _taggings(objects).items()
+        },
+    }
+
+
+def tagging_notes(objects: Objects) -> list[str]:
+    """Whose looks a search cannot rely on."""
+    if not objects.tagged:
+        return [f"Nobody in {objects.box_field or 'the images'} is tagged, so their looks were not searched."]
+    notes = []
+    single = [name for name in objects.tagged if not objects.stored[name].member]
+    if untagged := int(objects.attributes[single].isna().any(axis=1).sum()):
+        notes.append(f"{untagged:,} {objects.kind.noun} lack some or all tags, and cannot be in a slice of those tags.")
+    for key, settings in _taggings(objects).items():
+        if settings["status"] == "unfinished":
+            notes.append(f"Tagging {key!r} was interrupted, so its tags may be a mix of old and new; run it again.")
+    return notes
+
+
+def _taggings(objects: Objects) -> Taggings:
+    taggings = taggings_of(objects.scope.dataset, objects.box_field, objects.kind)
+    return {key: settings for key, settings in taggings.items() if tagged_dimensions(settings)}
+
+
 def _made(time: datetime.datetime) -> str:
     return f"Made {time:%Y-%m-%d %H:%M} UTC"
 
 
-def _covered(subjects: Subjects) -> str:
-    scope = subjects.scope
+def _covered(objects: Objects) -> str:
+    scope = objects.scope
     total = len(scope.all_frames)
     if scope.is_whole:
         return f"all {total:,} images of {scope.dataset.name!r}"
-    images = subjects.table["sample_id"].nunique() if scope.samples._is_patches else len(subjects.frames)
-    boxes = f"{len(subjects.table):,} boxes in " if subjects.field else ""
+    images = objects.table["sample_id"].nunique() if scope.patches_field else len(objects.images)
+    boxes = f"{len(objects):,} boxes in " if objects.box_field else ""
     return f"a view of {scope.dataset.name!r}: {boxes}{images:,} of its {total:,} images"
 
 
 def _detector(dataset: fo.Dataset, field: str) -> str:
-    sources = [origin.get("model") or origin["source"] for origin in prediction_field.origins_of(dataset, field)]
-    return f"{field!r}, from {some(sources, 3)}" if sources else repr(field)
+    sources = [origin.get("model") or origin["source"] for origin in origins_of(dataset, field)]
+    return f"{field!r}, from {some(dict.fromkeys(sources), 3)}" if sources else repr(field)

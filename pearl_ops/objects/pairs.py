@@ -1,6 +1,6 @@
 """Ground truth and predictions side by side, image by image."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,92 +8,104 @@ import pandas as pd
 
 from pearl_ops.core.defaults import UNLABELLED_TAG
 from pearl_ops.core.errors import PearlOpsError, some, warn
-from pearl_ops.matching.roles import Role
+from pearl_ops.matching.roles import Kind, Role
+from pearl_ops.objects.table import read_truth, with_roles
 from pearl_ops.store import prediction_field
-from pearl_ops.store.boxes import read_boxes, read_frames, read_truth
-from pearl_ops.store.fields import own_fields
-from pearl_ops.store.prediction_sources import UNMENTIONED
+from pearl_ops.store.boxes import read_boxes
+from pearl_ops.store.images import images_with, read_images
+from pearl_ops.store.prediction_sources import unmentioned_images
 from pearl_ops.store.scope import Scope
 
 
 @dataclass(frozen=True)
 class Pairs:
-    frames: pd.DataFrame
-    """The images that have labels and that the detector saw."""
+    images: pd.DataFrame
+    """Those that have labels and that the detector saw."""
     truth: pd.DataFrame
     predictions: pd.DataFrame
-    """Only those of people."""
+    """Only those of the objects that count."""
     notes: list[str]
 
     @classmethod
-    def of(cls, scope: Scope, pred_field: str, gt_field: str, person_labels: Collection[str] | None) -> "Pairs":
+    def of(cls, scope: Scope, pred_field: str, gt_field: str, kind: Kind) -> "Pairs":
         scope.require_boxes(pred_field)
         if pred_field == gt_field:
             raise PearlOpsError(f"{gt_field!r} cannot be both the predictions and the ground truth; choose two fields.")
-        truth = read_truth(scope, gt_field, person_labels)
-        frames = read_frames(scope.frames)
+        _check_classes_kept(scope, pred_field, kind)
+        truth = read_truth(scope, gt_field, kind)
+        images = read_images(scope.frames)
         notes = []
-        is_unlabelled = np.array([UNLABELLED_TAG in (tags or []) for tags in frames["tags"]])
-        is_unlabelled &= ~frames.index.isin(truth["sample_id"])  # someone has labelled it since
-        is_unseen = ~is_unlabelled & ~frames.index.isin(scope.all_frames.exists(pred_field).values("id"))
+
+        is_unlabelled = np.array([UNLABELLED_TAG in (tags or []) for tags in images["tags"]])
+        is_unlabelled &= ~images.index.isin(truth["sample_id"])  # someone has labelled it since
         if is_unlabelled.any():
             notes.append(f"{is_unlabelled.sum():,} unlabelled images were left out.")
-        # We store an empty list where a detector found nobody. Other programs store nothing there.
-        if pred_field not in own_fields(scope.dataset, prediction_field.STEP):
-            if is_unseen.any():
-                notes.append(f"{is_unseen.sum():,} images have no {pred_field!r}, and count as having no detections.")
-            is_unseen[:] = False
-        elif is_unseen.any():
-            is_unseen &= ~_is_unfinished(scope, pred_field, frames, is_unseen, notes)
-        if is_unseen.any():
-            notes.append(f"{is_unseen.sum():,} images that the detector has not seen were left out.")
-        unmentioned = scope.all_frames.exists(f"{pred_field}.{UNMENTIONED}").values("id")
-        if count := int((frames.index.isin(unmentioned) & ~is_unlabelled).sum()):
-            notes.append(f"{count:,} images of videos or splits without results count as having no detections.")
-        frames = frames[~is_unlabelled & ~is_unseen]
-        truth = truth[truth["sample_id"].isin(frames.index) & (truth["role"] != Role.OTHER.value)]
-        if not truth["is_subject"].any():
-            raise PearlOpsError(f"No image with people has predictions in {pred_field!r}; run the detector on them.")
-        return cls(frames, truth, _read_predictions(scope, pred_field, person_labels, frames, notes), notes)
+        images = images[~is_unlabelled]
+        images = images[~_is_unseen(scope, pred_field, images.index, notes)]
+
+        truth = truth[truth["sample_id"].isin(images.index) & (truth["role"] != Role.OTHER.value)]
+        if not truth["is_chosen"].any():
+            raise PearlOpsError(
+                f"No image with {kind.noun} has predictions in {pred_field!r}; run the detector on them."
+            )
+        return cls(images, truth, _read_predictions(scope, pred_field, kind, images.index, notes), notes)
 
     def by_image(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """For each image, the row positions of its people, its ignore regions and its predictions."""
-        truth, predictions = (table.groupby("sample_id").indices for table in (self.truth, self.predictions))
-        is_person = (self.truth["role"] == Role.PERSON.value).to_numpy()
+        """For each image, the row positions of its objects, its ignore regions and its predictions."""
+        truth = self.truth.groupby("sample_id").indices
+        predictions = self.predictions.groupby("sample_id").indices
+        is_counted = (self.truth["role"] == Role.PERSON.value).to_numpy()
         none = np.empty(0, int)
-        for sample_id in self.frames.index:
+        for sample_id in self.images.index:
             rows = truth.get(sample_id, none)
-            yield rows[is_person[rows]], rows[~is_person[rows]], predictions.get(sample_id, none)
+            yield rows[is_counted[rows]], rows[~is_counted[rows]], predictions.get(sample_id, none)
 
 
-def _is_unfinished(
-    scope: Scope, field: str, frames: pd.DataFrame, has_no_predictions: np.ndarray, notes: list[str]
-) -> np.ndarray:
+def _check_classes_kept(scope: Scope, field: str, kind: Kind) -> None:
+    origins = prediction_field.origins_of(scope.dataset, field)
+    if not kind.is_human and any("model" in item and "classes" not in item for item in origins):
+        raise PearlOpsError(
+            f"When {field!r} was made, only the detector's people were kept; to count {kind.noun}, "
+            "run the detector again, into another field or in place of this one."
+        )
+
+
+def _is_unseen(scope: Scope, field: str, ids: pd.Index, notes: list[str]) -> np.ndarray:
     """Images that a detector was given and failed on count against it. Only those that it was never given do not."""
-    is_unfinished = has_no_predictions & frames.index.isin(prediction_field.asked_of(scope.dataset, field))
-    if is_unfinished.any():
+    has_none = ~ids.isin(images_with(scope.all_frames, field))
+    # We store an empty list where a detector found nobody. Other programs store nothing there.
+    if not prediction_field.is_ours(scope.dataset, field):
+        if has_none.any():
+            notes.append(f"{has_none.sum():,} images have no {field!r}, and count as having no detections.")
+        return np.zeros(len(ids), bool)
+
+    is_unseen = has_none & ~ids.isin(prediction_field.asked_of(scope.dataset, field))
+    if unfinished := int((has_none & ~is_unseen).sum()):
         notes.append(
-            f"The detector did not finish {is_unfinished.sum():,} images, so everyone there counts as missed. "
+            f"The detector did not finish {unfinished:,} images, so everyone there counts as missed. "
             f"Run it again, or leave them out with the view dataset.exists({field!r})."
         )
         warn(notes[-1])
-    return is_unfinished
+    if is_unseen.any():
+        notes.append(f"{is_unseen.sum():,} images that the detector has not seen were left out.")
+    if unmentioned := int(ids.isin(unmentioned_images(scope.all_frames, field)).sum()):
+        notes.append(f"{unmentioned:,} images of videos or splits without results count as having no detections.")
+    return is_unseen
 
 
-def _read_predictions(
-    scope: Scope, field: str, person_labels: Collection[str] | None, frames: pd.DataFrame, notes: list[str]
-) -> pd.DataFrame:
-    boxes = read_boxes(scope.frames, field)
-    is_person = boxes["role"] == Role.PERSON.value
-    if person_labels is not None:
-        is_person |= read_boxes(scope.frames, field, person_labels)["role"] == Role.PERSON.value
-    if len(boxes) and not is_person.any():
+def _read_predictions(scope: Scope, field: str, kind: Kind, image_ids: pd.Index, notes: list[str]) -> pd.DataFrame:
+    """A detector need not use the labels that the user named for the ground truth, so the usual ones count too."""
+    boxes = with_roles(read_boxes(scope.frames, field), kind)
+    is_counted = boxes["role"] == Role.PERSON.value
+    if kind.labels is not None:
+        is_counted |= with_roles(boxes, Kind(kind.name))["role"] == Role.PERSON.value
+    if len(boxes) and not is_counted.any():
         notes.append(
-            f"No prediction in {field!r} is a person, so everyone counts as missed: its labels are "
-            f"{some(boxes['label'].unique())}. If one of them means a person, name it (person_labels=, --person-label)."
+            f"No prediction in {field!r} is of {kind.noun}, so everyone counts as missed: its labels are "
+            f"{some(boxes['label'].unique())}. If one of them means {kind.noun}, name it (person_labels=)."
         )
         warn(notes[-1])
-    boxes = boxes[is_person & boxes["sample_id"].isin(frames.index)]
+    boxes = boxes[is_counted & boxes["sample_id"].isin(image_ids)]
     if unscored := int(boxes["confidence"].isna().sum()):
         notes.append(f"{unscored:,} predictions have no confidence, and count as certain.")
         warn(notes[-1])

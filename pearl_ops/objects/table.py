@@ -1,51 +1,99 @@
-"""The people of a collection as crops: boxes in a field, or whole images."""
+"""The one table that every step works on: a row for each box or, where the image is the object, for each image."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.core.progress import Progress
-from pearl_ops.objects.footage import video_field
-from pearl_ops.store.boxes import crop_sources, read_attributes, read_frames, read_truth
-from pearl_ops.store.fields import value_path
+from pearl_ops.matching.roles import Kind, Role
+from pearl_ops.ontology.model import Dimension
+from pearl_ops.report.data import StoredColumn
+from pearl_ops.store.boxes import XYWH, names_in_use, read_attributes, read_boxes
+from pearl_ops.store.images import read_images, values_of
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import CropSource, Encoded
 
+TRACK_NAMES = ("identity", "track_id", "track", "instance._id", "index")  # the last two are FiftyOne's own
+PEOPLE = Kind()
+
 
 @dataclass(frozen=True)
-class Subjects:
+class Objects:
     scope: Scope
-    field: str | None
-    frames: pd.DataFrame
+    box_field: str | None
+    kind: Kind
+    images: pd.DataFrame
+    """As ``read_images`` gives them, with objects in them or without."""
     table: pd.DataFrame
-    """A row for each, by box id or sample id, with its ``sample_id``."""
+    """By box id or image id: ``sample_id``, ``video``, ``time``, ``track``, ``x, y, w, h`` and a box's ``label``."""
+    attributes: pd.DataFrame
+    """What slices are made of, for the same rows. It has no columns until ``objects.attributes`` adds them."""
+    stored: Mapping[str, StoredColumn] = field(default_factory=dict)
+    """Where each of those columns lives."""
+    dimensions: Mapping[str, Dimension] = field(default_factory=dict)
+    """The ontology's entry for each column of tags."""
+    notes: Sequence[str] = ()
 
     @classmethod
-    def of(cls, scope: Scope, field: str | None, person_labels: Collection[str] | None = None) -> "Subjects":
-        if field is not None:
-            boxes = read_truth(scope, field, person_labels)
-            return cls(scope, field, read_frames(scope.frames), boxes[boxes["is_subject"]])
-        frames = read_frames(scope.images)
-        if frames.empty:
+    def of(cls, scope: Scope, box_field: str | None, kind: Kind = PEOPLE) -> "Objects":
+        if box_field is not None:
+            boxes = read_truth(scope, box_field, kind)
+            return cls.from_boxes(scope, box_field, kind, read_images(scope.frames), boxes[boxes["is_chosen"]])
+        images = read_images(scope.images)
+        if images.empty:
             raise PearlOpsError(f"There are no images in this view of {scope.dataset.name!r}; widen it.")
-        return cls(scope, None, frames, pd.DataFrame({"sample_id": frames.index}, index=frames.index))
+        return cls.from_boxes(scope, None, kind, images, _whole(images))
+
+    @classmethod
+    def from_boxes(
+        cls, scope: Scope, box_field: str | None, kind: Kind, images: pd.DataFrame, boxes: pd.DataFrame
+    ) -> "Objects":
+        table = boxes.join(images[["video", "time"]], on="sample_id")
+        located = cls(scope, box_field, kind, images, table, table[[]])
+        return replace(located, table=table.assign(track=_read_tracks(located)))
+
+    def subset(self, rows: np.ndarray) -> "Objects":
+        """By a mask, or by positions."""
+        return replace(self, table=self.table.iloc[rows], attributes=self.attributes.iloc[rows])
+
+    def each_image(self) -> "Objects":
+        return Objects.from_boxes(self.scope, None, self.kind, self.images, _whole(self.images))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def ids(self) -> pd.Index:
+        return self.table.index
 
     @property
     def sample_ids(self) -> list[str]:
         return self.table["sample_id"].tolist()
 
-    def sources(self) -> list[CropSource]:
-        if self.field is None:
-            return [CropSource(path, WHOLE_IMAGE) for path in self.frames.loc[self.table.index, "path"]]
-        return crop_sources(self.table, self.frames)
+    @property
+    def groups(self) -> pd.Series:
+        """The cluster of each: its track or identity, else its video, else its image."""
+        videos = self.table["video"].map("video {}".format, na_action="ignore").astype(object)
+        return self.table["track"].fillna(videos).fillna(self.table["sample_id"])
 
-    def subset(self, keep: np.ndarray) -> "Subjects":
-        return replace(self, table=self.table[keep])
+    @property
+    def tagged(self) -> list[str]:
+        return [name for name, column in self.stored.items() if column.is_tag]
+
+    @property
+    def choices(self) -> dict[str, list[str]]:
+        """The only values that each single-choice tag can take."""
+        return {name: item.values for name, item in self.dimensions.items() if not item.multi_label}
+
+    def sources(self) -> list[CropSource]:
+        paths = self.images.loc[self.table["sample_id"], "path"]
+        boxes = self.table[XYWH].to_numpy().tolist() if self.box_field else [WHOLE_IMAGE] * len(self)
+        return [CropSource(path, tuple(box)) for path, box in zip(paths, boxes, strict=True)]
 
     def embed(self, tagger: Tagger, progress: Progress) -> Encoded:
         encoded = tagger.embed_files(self.sources(), progress=progress)
@@ -53,40 +101,64 @@ class Subjects:
             raise PearlOpsError(f"No crop could be made: {encoded.failures[0]}")
         return encoded
 
+    def read(self, names: Sequence[str]) -> pd.DataFrame:
+        """Their own attributes, from the database: text, numbers, lists of text or ``None``. Labels give their text."""
+        if self.box_field is None or not names:
+            return pd.DataFrame({name: self.image_values(name) for name in names}, self.ids)
+        return read_attributes(self.scope.frames, self.box_field, names).reindex(self.ids)[list(names)]
+
     def values(self, name: str) -> pd.Series:
-        """One attribute of each: text, a number, a list of text, or ``None``. A label gives its text."""
-        return self.attributes([name])[name]
+        return self.read([name])[name]
 
-    def attributes(self, names: Sequence[str]) -> pd.DataFrame:
-        if self.field is not None:
-            return read_attributes(self.scope.frames, self.field, names).reindex(self.table.index)[list(names)]
-        return pd.DataFrame({name: self.sample_values(name) for name in names}, self.table.index)
+    def image_values(self, name: str) -> pd.Series:
+        return values_of(self.scope.frames, name, self.sample_ids).set_axis(self.ids)
 
-    def sample_values(self, name: str) -> pd.Series:
-        frames = self.scope.frames
-        if (field := frames.get_field(name)) is None:
-            return pd.Series([None] * len(self.table), self.table.index, dtype=object)
-        ids, values = frames.values(["id", value_path(name, field)])
-        return pd.Series(values, ids, dtype=object).reindex(self.sample_ids).set_axis(self.table.index)
 
-    def visibility(self) -> np.ndarray:
-        return pd.to_numeric(self.values("visibility"), errors="coerce").to_numpy(float)
+def with_roles(boxes: pd.DataFrame, kind: Kind) -> pd.DataFrame:
+    labels = list(zip(boxes["label"].tolist(), boxes["is_flagged"].tolist(), strict=True))
+    roles = {pair: kind.role_of(*pair).value for pair in set(labels)}
+    return boxes.assign(role=pd.Series([roles[pair] for pair in labels], boxes.index, object))
 
-    def groups(self) -> pd.Series:
-        """The cluster of each: its track or identity, else its video, else its image."""
-        video = self._videos()
-        return self.tracks().fillna(video.where(video != "", self.table["sample_id"]))
 
-    def tracks(self) -> pd.Series:
-        """The track or identity of each, where it has one."""
-        names = "identity", "track_id", "track", "instance._id", "index"  # the last two are FiftyOne's own
-        tracks = pd.Series([None] * len(self.table), self.table.index, dtype=object)
-        for name, values in self.attributes(names).items():
-            if (known := tracks.isna() & values.notna() & ~values.isin([-1, "-1"])).any():
-                scoped = ("" if name == "identity" else self._videos()) + f" {name} " + values.map(str)
-                tracks = tracks.where(~known, scoped)
-        return tracks
+def read_truth(scope: Scope, box_field: str, kind: Kind) -> pd.DataFrame:
+    """Every box with its ``role``, and whether it ``is_chosen``: an object that the scope asks about. Some must be."""
+    scope.require_boxes(box_field)
+    boxes = with_roles(read_boxes(scope.frames, box_field), kind)
+    boxes["is_chosen"] = boxes["role"] == Role.PERSON.value
+    if (patch_ids := scope.patch_ids(box_field)) is not None:
+        boxes["is_chosen"] &= boxes.index.isin(patch_ids)
+    if not boxes["is_chosen"].any():
+        found = f"its labels are {some(boxes['label'].unique())}" if len(boxes) else "it has no boxes here"
+        raise PearlOpsError(
+            f"There are no {kind.noun} in {box_field!r} of {scope.dataset.name!r} ({found}); widen the view, "
+            f"count other objects (objects=), or name the labels that mean {kind.noun} (person_labels=)."
+        )
+    return boxes
 
-    def _videos(self) -> pd.Series:
-        names = self.sample_values(video_field(self.scope.frames) or "video")
-        return names.map(lambda value: "" if value is None else f"video {value}").astype(object)
+
+def in_pixels(boxes: pd.DataFrame, images: pd.DataFrame) -> np.ndarray:
+    """Rounded, so that a box of 50 px is not 49.999… after its trip through relative coordinates."""
+    sizes = images.loc[boxes["sample_id"], ["width", "height"]].to_numpy()
+    return (boxes[XYWH].to_numpy() * np.tile(sizes, 2)).round(6)
+
+
+def shows_nothing(boxes: pd.DataFrame) -> np.ndarray:
+    """Which boxes are empty, or outside their image."""
+    corners, sizes = np.hsplit(boxes[XYWH].to_numpy(), 2)
+    return (np.minimum(corners + sizes, 1) <= np.maximum(corners, 0)).any(axis=1)
+
+
+def _whole(images: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({"sample_id": images.index, **dict(zip(XYWH, WHOLE_IMAGE, strict=True))}, images.index)
+
+
+def _read_tracks(objects: Objects) -> pd.Series:
+    """The track or identity of each, where it has one. Only an identity holds across videos."""
+    videos = objects.table["video"].map("video {}".format, na_action="ignore").astype(object).fillna("")
+    tracks = pd.Series([None] * len(objects), objects.ids, dtype=object)
+    names = names_in_use(objects.scope.frames, objects.box_field, TRACK_NAMES)
+    for name, values in objects.read(names).items():
+        if (is_known := tracks.isna() & values.notna() & ~values.isin([-1, "-1"])).any():
+            scoped = ("" if name == "identity" else videos) + f" {name} " + values.map(str)
+            tracks = tracks.where(~is_known, scoped)
+    return tracks

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pearl_ops.report.wording import Words, describe_interval
+from pearl_ops.report.wording import Words, counted, describe_interval
 from pearl_ops.slices.review import ReviewResult
 
 ASSUMED_ACCURACY = 0.75
@@ -21,8 +21,8 @@ class Power:
     def describe(self, words: Words) -> str:
         return self._describe(words.noun, lambda rate: f"{rate:.0%} of it is {words.bad}")
 
-    def describe_rises(self) -> str:
-        return self._describe("people", lambda rate: f"its miss rate rose by {100 * rate:.0f} points")
+    def describe_rises(self, noun: str) -> str:
+        return self._describe(noun, lambda rate: f"its miss rate rose by {100 * rate:.0f} points")
 
     def _describe(self, noun: str, condition: Callable[[float], str]) -> str:
         basis = {
@@ -39,7 +39,7 @@ class Power:
 
 
 def _named(case: dict) -> str:
-    return f"a {case['share']:.0%} slice of {case['conditions']} condition{'s' * (case['conditions'] > 1)}"
+    return f"a {case['share']:.0%} slice of {counted(case['conditions'], 'condition')}"
 
 
 def describe_review(result: ReviewResult, words: Words) -> str:

@@ -10,14 +10,13 @@ from pearl_ops.report.wording import describe_points
 from pearl_ops.slices.paired import Change
 
 FORMAT_VERSION = 1
-OUTCOMES = ("found by both", "newly missed", "newly found", "missed by both")
-
-
-def describe_change(change: Change) -> str:
-    return (
-        f"{change.rate_before:.1%} missed before and {change.rate_after:.1%} after, of {change.size:,} people "
-        f"({describe_points(change.interval)})"
-    )
+OUTCOMES = {
+    (False, False): "found by both",
+    (False, True): "newly missed",
+    (True, False): "newly found",
+    (True, True): "missed by both",
+}
+"""By whether an object was missed before, and after."""
 
 
 @dataclass(frozen=True)
@@ -39,15 +38,23 @@ class FalsePositives:
 @dataclass(frozen=True)
 class ChangedSlice(Change):
     description: str
+    noun: str
     _viewer: Callable[["ChangedSlice", list[str]], Any] = field(repr=False, compare=False)
 
     def view(self, outcome: str = "all") -> Any:
         """Its people: ``"all"``, or those ``"newly missed"``, ``"newly found"``, or found or missed ``"by both"``."""
-        check_choice("outcome", outcome, ("all", *OUTCOMES))
-        return self._viewer(self, list(OUTCOMES) if outcome == "all" else [outcome])
+        check_choice("outcome", outcome, ("all", *OUTCOMES.values()))
+        return self._viewer(self, list(OUTCOMES.values()) if outcome == "all" else [outcome])
+
+    @property
+    def rates(self) -> str:
+        return (
+            f"{self.rate_before:.1%} missed before and {self.rate_after:.1%} after, of {self.size:,} {self.noun} "
+            f"({describe_points(self.interval)})"
+        )
 
     def __str__(self) -> str:
-        return f"{self.description}: {describe_change(self)}, p = {max(self.p_adjusted, 1e-99):.1g}"
+        return f"{self.description}: {self.rates}, p = {max(self.p_adjusted, 1e-99):.1g}"
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,7 @@ class Comparison:
         counts = [f"{len(self.worse)} worse", f"{len(self.better)} better"]
         if self.suspected:
             counts.insert(1, f"{len(self.suspected)} suspected")
-        sentences = [f"{fields}: {describe_change(self.overall)}"]
+        sentences = [f"{fields}: {self.overall.rates}"]
         if self.overall.interval[0] > 0:
             sentences.append("It misses more overall")
         if self.false_positives:
@@ -91,7 +98,7 @@ class Comparison:
     @property
     def sensitivity(self) -> str:
         """What the comparison could have found."""
-        return self.power.describe_rises() if self.power else ""
+        return self.power.describe_rises(self.overall.noun) if self.power else ""
 
     def __str__(self) -> str:
         lines = [self.headline, *self.findings, self.sensitivity, *(f"Note: {note}" for note in self.notes), self.about]

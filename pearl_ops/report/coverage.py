@@ -27,7 +27,8 @@ class Combination:
     """How many more it takes to judge it."""
 
     def __str__(self) -> str:
-        return f"{self.description}: {self.people:,}" + f", {self.needed:,} more needed" * bool(self.needed)
+        count = f"{self.description}: {self.people:,}"
+        return f"{count}, {self.needed:,} more needed" if self.needed else count
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Coverage:
     required: list[Combination]
     about: str = ""
     """Its date, what it covers and its tagger. In a report, the report says that."""
+    noun: str = "people"
 
     @property
     def dimensions(self) -> list[str]:
@@ -60,7 +62,7 @@ class Coverage:
         for row, column in self._rare_cells[:count].tolist():
             terms = [self.values[at] for at in dict.fromkeys((row, column))]
             people = self.counts[row][column]
-            gaps.append(Combination(describe(terms, self.tagged), people, self.min_size - people))
+            gaps.append(Combination(describe(terms, self.tagged, self.noun), people, self.min_size - people))
         return gaps
 
     @cached_property
@@ -84,8 +86,8 @@ class Coverage:
     @property
     def headline(self) -> str:
         if not self.values:
-            return "The people have no tags or other categories to count."
-        return f"{self.gap_count:,} values and pairs of values have fewer than {self.min_size} people."
+            return f"The {self.noun} have no tags or other categories to count."
+        return f"{self.gap_count:,} values and pairs of values have fewer than {self.min_size} {self.noun}."
 
     def __str__(self) -> str:
         required = [f"Required: {item}" for item in self.required]
@@ -106,7 +108,7 @@ class Coverage:
         counts = content["counts"]
         if isinstance(counts, dict):
             counts = _unpack(counts, len(values))
-        return cls(values, counts, content["min_size"], content["tagged"], required, content.get("about", ""))
+        return cls(**content | {"values": values, "counts": counts, "required": required})
 
 
 def _pack(counts: list[list[int]]) -> dict[str, str]:

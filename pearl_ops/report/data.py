@@ -9,20 +9,20 @@ from typing import Any, Literal
 from pearl_ops.core.arguments import check_choice
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import check_version
+from pearl_ops.matching.roles import Kind
 from pearl_ops.report.assurance import Power, describe_review
 from pearl_ops.report.breakdown import HEADING, Group, describe_breakdown
 from pearl_ops.report.coverage import Coverage
-from pearl_ops.report.wording import Words, describe_false_positives, describe_interval
+from pearl_ops.report.export import save_report
+from pearl_ops.report.wording import Words, counted, describe_false_positives, describe_interval
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.results import Slice
 from pearl_ops.slices.review import ReviewResult
 
 FORMAT_VERSION = 1
 OUTCOMES = ("all", "missed", "found")
-PERCEIVED = (
-    "Tags describe how a crop looks to a model; gender, age and skin tone are perceived, not known. "
-    "Tag errors blur slices, so a rate “as tagged” is a lead to check, and usually understates a weakness."
-)
+PERCEIVED = "Tags describe how a crop looks to a model; gender, age and skin tone are perceived, not known."
+TAG_ERRORS = "Tag errors blur slices, so a rate “as tagged” is a lead to check, and usually understates a weakness."
 
 
 def describe_staleness(result: str, changed: list[str]) -> str:
@@ -138,8 +138,8 @@ class Report:
 
     @property
     def headline(self) -> str:
-        counted = f"{self.misses:,} of {self.people:,} {self.words.noun}"
-        opening = f"The detector missed {counted}" if self.words == Words() else f"{counted} are {self.words.bad}"
+        count = f"{self.misses:,} of {self.people:,} {self.words.noun}"
+        opening = f"The detector missed {count}" if self.words.bad == Words().bad else f"{count} are {self.words.bad}"
         interval = describe_interval(self.interval)
         rate = f"{opening}: {self.miss_rate:.1%} ({interval}), {self.settings['criterion']}."
         if self.settings["error"] not in ("missed", "localization"):
@@ -154,8 +154,7 @@ class Report:
     @property
     def verdict(self) -> str:
         if self.slices:
-            count = len(self.slices)
-            return f"{count} weak slice{'s' * (count > 1)} among {self.slices_tested:,} searched."
+            return f"{counted(len(self.slices), 'weak slice')} among {self.slices_tested:,} searched."
         if self.people < 2 * self.settings["min_size"]:
             return f"Nothing found, but a slice needs {self.settings['min_size']}, so this is too little data."
         return (
@@ -164,11 +163,14 @@ class Report:
 
     @property
     def caveats(self) -> list[str]:
-        return self.notes + [PERCEIVED] * any(column.is_tag for column in self.columns.values())
+        if not any(column.is_tag for column in self.columns.values()):
+            return self.notes
+        is_human = Kind.from_settings(self.settings).is_human
+        return [*self.notes, f"{PERCEIVED} {TAG_ERRORS}" if is_human else TAG_ERRORS]
 
     def __str__(self) -> str:
         ranked = [
-            f"{rank:>2}. {item.headline}\n    {item.details}" + f"\n    {item.reviewed}" * bool(item.review)
+            "\n    ".join(filter(None, [f"{rank:>2}. {item.headline}", item.details, item.reviewed]))
             for rank, item in enumerate(self.slices, 1)
         ]
         notes = [f"Note: {note}" for note in self.caveats]
@@ -179,8 +181,6 @@ class Report:
 
     def save(self, path: str | Path, *, crops: bool = True) -> Path:
         """Write the report as ``.json``, ``.csv`` or ``.html``. ``crops=False`` leaves pictures out of the last."""
-        from pearl_ops.report.export import save_report
-
         return save_report(self, Path(path).expanduser(), crops)
 
     def to_dict(self) -> dict[str, Any]:

@@ -5,12 +5,15 @@ import io
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import replacing
 from pearl_ops.core.saving import check_replaceable
-from pearl_ops.report.data import Report
 from pearl_ops.report.page import as_html
+
+if TYPE_CHECKING:
+    from pearl_ops.report.data import Report
 
 CSV_COLUMNS = (
     *("rank", "description", "conditions", "is_covariate", "size", "misses", "miss_rate", "interval_low"),
@@ -19,11 +22,11 @@ CSV_COLUMNS = (
 )
 
 
-def as_json(report: Report) -> str:
+def as_json(report: "Report") -> str:
     return json.dumps(report.to_dict(), indent=2, ensure_ascii=False)
 
 
-def as_csv(report: Report) -> str:
+def as_csv(report: "Report") -> str:
     content = report.to_dict()
     rows = [
         item
@@ -45,7 +48,7 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-WRITERS: dict[str, Callable[[Report], str]] = {".json": as_json, ".csv": as_csv, ".html": as_html}
+WRITERS: dict[str, Callable[["Report"], str]] = {".json": as_json, ".csv": as_csv, ".html": as_html}
 
 
 def check_report_path(path: Path) -> None:
@@ -54,7 +57,7 @@ def check_report_path(path: Path) -> None:
     check_replaceable(path, "report")
 
 
-def save_report(report: Report, path: Path, crops: bool = True) -> Path:
+def save_report(report: "Report", path: Path, crops: bool = True) -> Path:
     check_report_path(path)
     suffix = path.suffix.lower()
     text = as_html(report, crops) if suffix == ".html" else WRITERS[suffix](report)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
 import numpy as np
@@ -17,8 +17,10 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import replacing
 from pearl_ops.core.saving import check_replaceable
 from pearl_ops.matching.miss_rate import MissRateCurve
-from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
 from pearl_ops.tagging.diagnostics import RECALLS
+
+if TYPE_CHECKING:
+    from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
 
 SUFFIXES = (".png", ".svg", ".pdf")
 # Without parse_math, a value with two dollar signs would be typeset as a formula.
@@ -75,7 +77,7 @@ def save_inspection(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center")
 
 
-def save_diagnosis(diagnosis: Diagnosis, folder: Path) -> list[Path]:
+def save_diagnosis(diagnosis: "Diagnosis", folder: Path) -> list[Path]:
     paths = []
     for name, item in diagnosis.dimensions.items():
         paths.append(folder / f"dimension_{name}.png")
@@ -98,7 +100,7 @@ def save_diagnosis(diagnosis: Diagnosis, folder: Path) -> list[Path]:
     return [*paths, folder / "correlations.png"]
 
 
-def _scatter(axes: Axes, item: DimensionDiagnosis) -> None:
+def _scatter(axes: Axes, item: "DimensionDiagnosis") -> None:
     cosines = np.array(item.cosines)
     classes = np.array([value or "no label" for value in item.classes])
     (x, y) = cosines.T
@@ -111,7 +113,7 @@ def _scatter(axes: Axes, item: DimensionDiagnosis) -> None:
     axes.legend(title="label" if item.is_labelled else "tag")
 
 
-def _precision_recall(axes: Axes, item: DimensionDiagnosis) -> None:
+def _precision_recall(axes: Axes, item: "DimensionDiagnosis") -> None:
     for value, curve in item.curves.items():
         (line,) = axes.plot(RECALLS, curve.zero_shot, label=f"{value}: {curve.zero_shot_ap:.2f}, {curve.probe_ap:.2f}")
         axes.plot(RECALLS, curve.probe, color=line.get_color(), linestyle="--")

@@ -2,13 +2,16 @@
 
 import base64
 import io
+from typing import TYPE_CHECKING
 
 import jinja2
 from PIL import Image, ImageOps
 
 from pearl_ops.report.breakdown import HEADING
-from pearl_ops.report.data import Report
 from pearl_ops.vision.encoder import CropSource, load_crops
+
+if TYPE_CHECKING:
+    from pearl_ops.report.data import Report
 
 GAPS_SHOWN = 15
 
@@ -19,7 +22,7 @@ def data_uri(crop: Image.Image, size_wh: tuple[int, int]) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()
 
 
-def as_html(report: Report, crops: bool = True) -> str:
+def as_html(report: "Report", crops: bool = True) -> str:
     def pictures(examples: list[dict]) -> list[str]:
         sources = [CropSource(item["path"], tuple(item["box"])) for item in examples if crops]
         return [data_uri(crop, (200, 160)) for crop in load_crops(sources) if not isinstance(crop, str)]

@@ -41,6 +41,7 @@ class Diagnosis:
     """Its date, what it covers and its tagger."""
     staleness: str = ""
     """Empty while it is current."""
+    objects: str = "person"
 
     @property
     def excluded(self) -> dict[str, dict[str, int]]:

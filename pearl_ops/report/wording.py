@@ -18,7 +18,7 @@ THRESHOLD_PHRASES = {
     "brightness": ("in dark crops (brightness {alone})", "in bright crops (brightness {alone})"),
     "contrast": ("with low contrast ({alone})", "with high contrast ({alone})"),
     "blur": ("in sharp crops (blur {alone})", "in blurred crops (blur {alone})"),
-    "crowding": ("{bound} covered by other people", "{bound} covered by other people"),
+    "crowding": ("{bound} covered by other {noun}", "{bound} covered by other {noun}"),
     "visibility": ("{bound} visible", "{bound} visible"),
 }
 PERCENTAGES = ("position_x", "position_y", "crowding", "visibility")
@@ -44,16 +44,16 @@ PERSON = "person "
 
 def describe(terms: Sequence[Condition], tagged: Collection[str] = (), noun: str = "people") -> str:
     """``tagged`` names the columns that a model predicted, which the words must not present as fact."""
-    phrases = " and ".join(_phrase(term, term.column in tagged) for term in terms)
+    phrases = " and ".join(_phrase(term, term.column in tagged, noun) for term in terms)
     return f"{noun} {phrases}" if terms else f"all {noun}"
 
 
-def _phrase(term: Condition, is_tag: bool) -> str:
+def _phrase(term: Condition, is_tag: bool, noun: str) -> str:
     name = term.column.replace("_", " ")
-    if term == SIDEWAYS:
+    if term == SIDEWAYS and noun in (Words().noun, "predictions"):
         return "in sideways boxes (at least as wide as tall)"
     if term.operator != "==":
-        return _threshold_phrase(term, name)
+        return _threshold_phrase(term, name, noun)
     if term.value is True and is_tag and name.startswith(PERSON):
         return f"with a person tagged {name.removeprefix(PERSON)}"
     if isinstance(term.value, bool):
@@ -61,7 +61,7 @@ def _phrase(term: Condition, is_tag: bool) -> str:
     return f"tagged {name} “{term.value}”" if is_tag else f"with {name} “{term.value}”"
 
 
-def _threshold_phrase(term: Condition, name: str) -> str:
+def _threshold_phrase(term: Condition, name: str, noun: str) -> str:
     operator, value = term.written
     number = f"{100 * value:.10g}%" if term.column in PERCENTAGES else f"{value:.10g}"
     alone = ALONE[operator].format(number)
@@ -69,7 +69,11 @@ def _threshold_phrase(term: Condition, name: str) -> str:
         return f"with {name} {alone}"
     below, above = THRESHOLD_PHRASES[term.column]
     phrase = below if operator in ("<", "<=") else above
-    return phrase.format(number=number, alone=alone, bound=BEFORE_NOUN[operator].format(number))
+    return phrase.format(noun=noun, number=number, alone=alone, bound=BEFORE_NOUN[operator].format(number))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def describe_interval(interval: Sequence[float], digits: int = 0) -> str:
@@ -85,4 +89,4 @@ def describe_points(interval: Sequence[float]) -> str:
 
 
 def describe_false_positives(count: int, images: int) -> str:
-    return f"{count:,} false positive{'' if count == 1 else 's'} ({count / images:.2f} an image)"
+    return f"{counted(count, 'false positive')} ({count / images:.2f} an image)"

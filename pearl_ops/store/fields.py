@@ -10,6 +10,7 @@ from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import check_version
+from pearl_ops.store.paths import attribute_path
 
 FORMAT_VERSION = 1
 MARK = "pearl_ops"
@@ -77,17 +78,6 @@ def check_free(frames: SampleCollection, step: str, paths: Collection[str], reme
         raise PearlOpsError(f"Dataset {dataset.name!r} already has a field {taken[0]!r}; {remedy}.")
 
 
-def attribute_path(field: str | None, name: str) -> str:
-    """Where an attribute of a person lives: on the box, or on the sample where the image is the person."""
-    return f"{field}.detections.{name}" if field else name
-
-
-def value_path(name: str, field: Any) -> str:
-    """The path of a field's plain values, which for a label is its text."""
-    inner = {fo.Classification: ".label", fo.Classifications: ".classifications.label"}
-    return name + inner.get(getattr(field, "document_type", None), "")
-
-
 def values_field(
     field: str | None, name: str, is_list: bool, description: str, mark: dict[str, str], kind: str = "StringField"
 ) -> Declaration:
@@ -99,10 +89,6 @@ def values_field(
     if is_list:
         return Declaration(path, "ListField", description, mark, kind)
     return Declaration(path, kind, description, mark)
-
-
-def holds_lists(field: Any) -> bool:
-    return isinstance(field, fo.ListField) or getattr(field, "document_type", None) is fo.Classifications
 
 
 def as_label(value: Any, confidence: Any = None) -> fo.Label | None:

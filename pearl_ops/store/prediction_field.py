@@ -34,7 +34,7 @@ def is_ours(dataset: fo.Dataset, field: str) -> bool:
 def already_filled(dataset: fo.Dataset, field: str) -> PearlOpsError:
     return PearlOpsError(
         f"Field {field!r} of {dataset.name!r} already holds other boxes; "
-        "choose another field, or replace it (overwrite=True, --overwrite)."
+        "choose another field, or replace it (overwrite=True)."
     )
 
 

@@ -35,6 +35,10 @@ class Changes:
     """Images that keep what other results put there."""
 
 
+def unmentioned_images(images: SampleCollection, field: str) -> list[str]:
+    return images.exists(f"{field}.{UNMENTIONED}").values("id")
+
+
 def read_stored(images: SampleCollection, field: str) -> dict[str, Stored]:
     """For the images on which the field is set."""
     if field not in images.get_field_schema(embedded_doc_type=fo.Detections):

@@ -19,16 +19,14 @@ class Scope:
 
     @classmethod
     def of(cls, samples: SampleCollection) -> "Scope":
-        if not isinstance(samples, SampleCollection):
-            raise PearlOpsError(f"{samples!r} is not a FiftyOne dataset or view; get one with import_dataset.")
-        finish_interrupted(samples._root_dataset)
+        dataset = dataset_of(samples)
         frames = samples._source_collection if samples._is_patches else samples
         if frames.media_type not in ("image", None) or frames._is_generated:
             raise PearlOpsError(
-                f"{samples._root_dataset.name!r} does not hold plain images; for videos, use "
+                f"{dataset.name!r} does not hold plain images; for videos, use "
                 "to_frames(sample_frames=True).clone(), and for groups, select_group_slices()."
             )
-        return cls(samples, samples._root_dataset, frames)
+        return cls(samples, dataset, frames)
 
     @classmethod
     def whole(cls, dataset: fo.Dataset) -> "Scope":
@@ -36,7 +34,15 @@ class Scope:
 
     @property
     def is_whole(self) -> bool:
-        return not self.samples.view()._all_stages
+        return is_whole(self.samples)
+
+    @property
+    def stages(self) -> list[str]:
+        return [str(stage) for stage in self.samples.view()._all_stages]
+
+    @property
+    def patches_field(self) -> str | None:
+        return getattr(self.samples, "patches_field", None)
 
     @property
     def all_frames(self) -> SampleCollection:
@@ -68,6 +74,22 @@ class Scope:
         self.dataset.reload()
         if self.samples is not self.dataset:
             self.samples.reload()
+
+
+def dataset_of(samples: SampleCollection) -> fo.Dataset:
+    """With any step finished that was killed as it switched its result in."""
+    if not isinstance(samples, SampleCollection):
+        raise PearlOpsError(f"{samples!r} is not a FiftyOne dataset or view; get one with import_dataset.")
+    finish_interrupted(samples._root_dataset)
+    return samples._root_dataset
+
+
+def is_whole(samples: SampleCollection) -> bool:
+    return not samples.view()._all_stages
+
+
+def is_patches(samples: SampleCollection) -> bool:
+    return samples._is_patches
 
 
 def load_samples(name: str, split: str | None = None, view: str | None = None) -> SampleCollection:

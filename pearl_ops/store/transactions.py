@@ -17,9 +17,10 @@ from fiftyone.core.odm import get_db_conn
 
 from pearl_ops.core.files import check_version
 from pearl_ops.store import runs
-from pearl_ops.store.fields import Declaration, attribute_path, check_writable, declare
+from pearl_ops.store.fields import Declaration, check_writable, declare
 from pearl_ops.store.locking import locked
 from pearl_ops.store.merging import Values, merge_rows, rows_of_boxes, rows_of_samples
+from pearl_ops.store.paths import attribute_path
 
 FORMAT_VERSION = 1
 JOURNAL = "pearl_ops.journal"

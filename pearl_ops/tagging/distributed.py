@@ -20,9 +20,8 @@ TASK_CROPS = 512
 class Worker:
     """Ray starts it again if it dies, and gives it its unfinished task."""
 
-    def __init__(self, settings: dict[str, Any], revision: str, abstain: bool) -> None:
+    def __init__(self, settings: dict[str, Any], abstain: bool) -> None:
         self.settings = settings
-        self.revision = revision
         self.abstain = abstain
         self.tagger: Tagger | None = None
 
@@ -34,8 +33,8 @@ class Worker:
         return {"start": task["start"], "result": json.dumps(result)}
 
     def _tag(self, sources: list, visibility: list[float]) -> dict[str, Any]:
-        self.tagger = self.tagger or Tagger(**self.settings)
-        if self.tagger.revision != self.revision:
+        self.tagger = self.tagger or Tagger.from_record(self.settings)
+        if self.tagger.revision != self.settings["revision"]:
             raise PearlOpsError(f"It has another revision of {self.tagger.name!r}; give every machine the same.")
         crops = [CropSource(path, tuple(box)) for path, box in sources]
         tagged = tag_sources(self.tagger, crops, np.array(visibility), abstain=self.abstain, progress=False)
@@ -48,7 +47,6 @@ def tag_on_ray(
     visibility: np.ndarray,
     *,
     address: str,
-    precision: str,
     abstain: bool,
     progress: Progress,
 ) -> Tagged:
@@ -60,19 +58,11 @@ def tag_on_ray(
         raise PearlOpsError(f"The Ray cluster at {address!r} has no processors or GPUs; add a worker node.")
     # Without GPUs, a worker for each machine, which leaves a core to the tasks that feed it.
     resources = {"num_gpus": 1, "num_cpus": 0} if gpus else {"num_cpus": min(cores) - 1}
-    settings = {
-        "ontology": tagger.ontology.to_dict(),
-        "model": tagger.name,
-        "scoring": tagger.scoring,
-        "calibration": tagger.calibration.without_record().to_dict(),
-        "precision": precision,
-        "batch_size": tagger.batch_size,
-    }
     chunks = [slice(start, start + TASK_CROPS) for start in range(0, len(sources), TASK_CROPS)]
     tasks = [{"start": at.start, "work": json.dumps([sources[at], visibility[at].tolist()])} for at in chunks]
     results = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map(
         Worker,
-        fn_constructor_args=(settings, tagger.revision, abstain),
+        fn_constructor_args=(tagger.record, abstain),
         compute=ray.data.ActorPoolStrategy(size=gpus or len(cores)),
         **resources,
     )

@@ -18,7 +18,7 @@ def _check_tagger(model: str) -> None:
 OntologyChoice = Annotated[
     OntologyLike | None,
     Option(
-        "The dimensions to tag: a preset, a YAML file or a dict. By default a checkpoint's own, or that of the objects.",
+        "The dimensions to tag: a preset, a YAML file or a dict. By default a checkpoint's, or that of the objects.",
         offered=Offered.FORM,
         picks=Picks.NAME_OR_PATH,
         suggestions=list(PRESETS),

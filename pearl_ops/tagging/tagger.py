@@ -1,8 +1,9 @@
 """The tagger, zero-shot or trained."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ from pearl_ops.core import defaults
 from pearl_ops.core.arguments import check_choice
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.images import to_rgb
+from pearl_ops.core.options import Offered, Option, Picks, declared_with, with_defaults
 from pearl_ops.core.progress import Progress
-from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.tagging.calibration import Calibration, DimensionCalibration
 from pearl_ops.tagging.checkpoint import Checkpoint, Head, ontology_for
 from pearl_ops.tagging.decisions import Conditions, Tags, decide
+from pearl_ops.tagging.options import SCORING, Device, OntologyChoice, TaggingModel
 from pearl_ops.tagging.scores import class_probabilities
 from pearl_ops.tagging.seen import CALIBRATED, Exposure
 from pearl_ops.vision.cache import make_key
@@ -32,28 +34,39 @@ Vectors = Mapping[str, np.ndarray]
 """Some crops' embeddings by region, and their pixel properties."""
 
 
-class Tagger:
-    """Scores person crops along an ontology's dimensions: ``Tagger().predict([crop])["hat"]["yes"]``."""
+class TaggerOptions(TypedDict, total=False):
+    """``tag``, its command and its form take each of these, and pass it on to the ``Tagger``."""
 
+    scoring: Annotated[str, SCORING]
+    dimensions: Annotated[Iterable[str] | None, Option("Tag only these.", flag="--dimension")]
+    calibration: Annotated[
+        Calibration | dict | str | Path | None,
+        Option("A calibration, or its file.", offered=Offered.FORM, picks=Picks.FILE, check=Calibration.load),
+    ]
+    precision: Annotated[str, Option("The model's arithmetic.", choices=defaults.PRECISIONS, default="auto")]
+    batch_size: Annotated[int, Option("The crops that are encoded at once.", least=1, default=32)]
+
+
+class Tagger:
+    """Scores crops along an ontology's dimensions: ``Tagger().predict([crop])["hat"]["yes"]``."""
+
+    @declared_with(TaggerOptions)
     def __init__(
         self,
-        ontology: OntologyLike | None = None,
-        model: str | Path = defaults.TAGGER,
-        device: str | None = None,
-        *,
-        scoring: str = defaults.SCORING,
-        dimensions: Iterable[str] | None = None,
-        calibration: Calibration | dict | str | Path | None = None,
-        precision: str = "auto",
-        batch_size: int = 32,
+        ontology: OntologyChoice = None,
+        model: TaggingModel = defaults.TAGGER,
+        device: Device = None,
+        **given: Unpack[TaggerOptions],
     ) -> None:
         from pearl_ops.vision.backbone import load_backbone
 
-        self.scoring = scoring.lower().replace("-", "")
+        self.options = with_defaults(TaggerOptions, given)
+        dimensions = self.options.pop("dimensions")
+        calibration = self.options.pop("calibration")
+        precision = self.options["precision"]
+        self.batch_size = self.options["batch_size"]
+        self.scoring = self.options["scoring"].lower().replace("-", "")
         check_choice("scoring rule", self.scoring, defaults.SCORINGS)
-        if batch_size < 1:
-            raise PearlOpsError(f"batch_size is {batch_size}, but it must be at least 1.")
-        self.batch_size = batch_size
         self.ontology = ontology_for(ontology, model)
         if dimensions is not None:
             self.ontology = self.ontology.select(dimensions)
@@ -70,6 +83,32 @@ class Tagger:
         for name in self.calibration.dimensions.keys() & self.ontology.dimensions.keys():
             if self.calibration.fingerprints[name] != self.fingerprint(name):
                 raise PearlOpsError(f"{name!r} was calibrated with another model, rule or prompts; calibrate it again.")
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any], device: str | None = None) -> "Tagger":
+        """With the model, checkpoint, options and calibration that made a tagging."""
+        options = record.get("options", {}) | {
+            "scoring": record["scoring"],
+            "calibration": json.loads(record["calibration"]),
+            "precision": record.get("asked_precision", "auto"),  # what it came to may not suit this machine
+        }
+        tagger = cls(json.loads(record["ontology"]), record["model"], device, **options)
+        if tagger.checkpoint and tagger.revision != record["revision"]:
+            raise PearlOpsError(f"The checkpoint {tagger.name} has changed since it made these tags; tag again.")
+        return tagger
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """Its settings as plain data. Some are JSON text, because the database does not take every value as a key."""
+        return {
+            "ontology": json.dumps(self.ontology.to_dict()),
+            "model": self.name,
+            "revision": self.revision,
+            "scoring": self.scoring,
+            "asked_precision": self.options["precision"],
+            "calibration": json.dumps(self.calibration.without_record().to_dict()),
+            "options": self.options,
+        }
 
     def _load(self, checkpoint: Checkpoint, device: str | None, precision: str) -> None:
         from pearl_ops.vision.backbone import load_backbone, load_revision

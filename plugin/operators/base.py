@@ -2,23 +2,29 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import fiftyone as fo
 import fiftyone.operators as foo
 from fiftyone.operators import types
 
+from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.options import Parameter, parameters_of
 from pearl_ops.core.progress import Progress
+from pearl_ops.matching.roles import Kind
 from pearl_ops.setup import workers
+from pearl_ops.store import jobs
 
 from .. import paths, targets
+from ..layout import reopen_panel
 from ..text import markdown, progress_label
 from ..wording import in_form
-from . import checks
+from . import forms
 
 PROGRESS_SECONDS = 0.5
 NO_WORKER = f"No worker runs on this machine, so a scheduled run would wait. To start one: {workers.START_WORKER}"
@@ -41,11 +47,14 @@ class Step(foo.Operator):
     step_name: str
     title: str
     summary: str
+    sources: tuple
+    """The functions, and the ``TypedDict``s, whose declared parameters make the form. The first function is run."""
+    panel: str | None = None
+    """Shown afterwards."""
     can_delegate = True
-    own_checks: ClassVar[checks.Checks] = {}
-    """In place of the usual check of an input of that name."""
+    is_read_only = False
     elsewhere: ClassVar[Mapping[str, str]] = {}
-    """Where to find an option that a message may name, and that this form does not show."""
+    """Where to find an option that a message may name, and that this form does not have."""
 
     @property
     def config(self) -> foo.OperatorConfig:
@@ -60,27 +69,64 @@ class Step(foo.Operator):
             view_target=False,  # FiftyOne's own choice does not offer the dataset while the grid shows patches
         )
 
-    def form(self, ctx: Any, inputs: types.Object) -> None:
-        """Add the inputs. A ``PearlOpsError`` becomes the form's reason why it cannot run."""
-        raise NotImplementedError
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        parameters: dict[str, Parameter] = {}
+        for source in self.sources:
+            parameters |= {name: item for name, item in parameters_of(source).items() if name not in parameters}
+        return parameters
+
+    def hidden(self, ctx: Any) -> set[str]:
+        """The inputs that do not apply just now. A form remembers what it has hidden, so they are not passed on."""
+        return set()
+
+    def start_form(self, ctx: Any, inputs: types.Object) -> None:
+        if "samples" in self.parameters:
+            targets.add_input(ctx, inputs)
+
+    def finish_form(self, ctx: Any, inputs: types.Object) -> None:
+        """A ``PearlOpsError`` becomes the form's reason why it cannot run."""
 
     def run(self, ctx: Any, progress: Progress) -> object:
         """Do the work, and return what to tell the user."""
-        raise NotImplementedError
+        return self.call(ctx, self.sources[0], progress)
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         """Update the App afterwards."""
-        yield ctx.ops.reload_dataset()
+        if self.panel:
+            yield from reopen_panel(ctx, self.panel)
+        elif not self.is_read_only:
+            yield ctx.ops.reload_dataset()
+
+    def value(self, ctx: Any, name: str) -> Any:
+        return forms.value_of(ctx, self.parameters[name])
+
+    def kind(self, ctx: Any) -> Kind:
+        return Kind.of(
+            self.value(ctx, "objects") or defaults.OBJECTS,
+            self.value(ctx, "person_labels") if "person_labels" in self.parameters else None,
+        )
+
+    def call(self, ctx: Any, function: Callable, progress: Progress, **chosen: Any) -> Any:
+        """With whatever was given that it takes, so a call from Python can also give what the form does not show."""
+        taken = parameters_of(function)
+        hidden = self.hidden(ctx) if targets.is_from_app(ctx) else set()
+        given = {name: forms.value_of(ctx, item) for name, item in taken.items() if name not in hidden}
+        if "samples" in taken:
+            given["samples"] = targets.samples(ctx)
+        if "progress" in taken:
+            given["progress"] = progress
+        return function(**{name: value for name, value in given.items() if value is not None} | chosen)
 
     def resolve_input(self, ctx: Any) -> types.Property:
-        paths.settle(ctx)
+        paths.settle(ctx, self.parameters)
         inputs, obstacle = self._inputs(ctx)
         problems = self._check(ctx, inputs)
         for name, problem in problems.items():
             inputs.properties[name].invalid = True
-            inputs.properties[name].error_message = in_form(problem, inputs, self.elsewhere)
+            inputs.properties[name].error_message = self._in_form(problem)
         if obstacle and obstacle not in problems.values():
-            reason = in_form(obstacle, inputs, self.elsewhere)
+            reason = self._in_form(obstacle)
             inputs.view("cannot_run", types.Warning(label=reason), invalid=True, error_message=reason)
         if self.can_delegate and fo.config.allow_legacy_orchestrators and targets.is_from_app(ctx):
             self._describe_scheduling(ctx, inputs)
@@ -90,7 +136,10 @@ class Step(foo.Operator):
         """The form, and why it cannot run."""
         inputs = types.Object()
         try:
-            self.form(ctx, inputs)
+            self.start_form(ctx, inputs)
+            hidden = self.hidden(ctx)
+            forms.add_inputs(ctx, inputs, {name: item for name, item in self.parameters.items() if name not in hidden})
+            self.finish_form(ctx, inputs)
         except PearlOpsError as error:
             return inputs, str(error)
         except UNUSABLE_PATH as error:
@@ -100,12 +149,12 @@ class Step(foo.Operator):
     def _check(self, ctx: Any, inputs: types.Object) -> dict[str, str]:
         """What is wrong with each input that is shown and filled in."""
         problems = {}
-        for name, check in {**checks.BY_INPUT, **self.own_checks}.items():
-            text = ctx.params.get(name)
-            if name not in inputs.properties or not text or not isinstance(text, str):
+        for name, item in self.parameters.items():
+            text = self.value(ctx, name)
+            if name not in inputs.properties or item.option.check is None or not isinstance(text, str):
                 continue
             try:
-                check(text)
+                item.option.check(text)
             except PearlOpsError as error:
                 problems[name] = str(error)
             except UNUSABLE_PATH as error:
@@ -114,19 +163,18 @@ class Step(foo.Operator):
 
     def _describe_scheduling(self, ctx: Any, inputs: types.Object) -> None:
         """FiftyOne says “successfully scheduled” whatever becomes of the job."""
-        if ctx.dataset is not None and (failure := workers.last_failure(ctx.dataset, self.uri)):
-            said = f"The last scheduled run failed: {in_form(failure, inputs, self.elsewhere)}"
+        if ctx.dataset is not None and (failure := jobs.last_failure(ctx.dataset, self.uri)):
+            said = f"The last scheduled run failed: {self._in_form(failure)}"
             inputs.view("last_failure", types.Warning(label=said))
         if not workers.is_worker_running():
             inputs.view("no_worker", types.Notice(label=NO_WORKER))
 
+    def _in_form(self, message: str) -> str:
+        return in_form(message, self.parameters, self.elsewhere)
+
     def execute(self, ctx: Any) -> Any:
-        if targets.is_from_app(ctx):
-            inputs, _ = self._inputs(ctx)
-            if "overwrite" not in inputs.properties:  # a form remembers a tick that it has since hidden
-                ctx.params.pop("overwrite", None)
-            if not ctx.delegated:
-                return self._stream(ctx, inputs)
+        if targets.is_from_app(ctx) and not ctx.delegated:
+            return self._stream(ctx)
         last_report = 0.0
 
         def report(step: str, done: int, total: int) -> None:
@@ -137,7 +185,7 @@ class Step(foo.Operator):
 
         return {"message": str(self.run(ctx, report))}
 
-    def _stream(self, ctx: Any, inputs: types.Object) -> Iterator[Any]:
+    def _stream(self, ctx: Any) -> Iterator[Any]:
         latest: dict[str, Any] = {"label": "Starting"}
         with ThreadPoolExecutor(1) as pool:
             work = pool.submit(self.run, ctx, lambda *state: latest.update(_progress(*state)))
@@ -146,12 +194,12 @@ class Step(foo.Operator):
         if error := work.exception():
             if not isinstance(error, PearlOpsError):
                 logger.error("%s failed", self.step_name, exc_info=error)
-            reason = in_form(str(error) or repr(error), inputs, self.elsewhere)
+            reason = self._in_form(str(error) or repr(error))
             yield _output(ctx, "failed", types.Error(label=reason), None)
             return
         result = work.result()
         target = result.target if isinstance(result, Made) else None
-        made = Made(target, in_form(str(result), inputs, self.elsewhere))
+        made = Made(target, self._in_form(str(result)))
         yield from self.show(ctx, made)
         yield _output(ctx, "message", types.MarkdownView(), markdown(made))
 
@@ -168,35 +216,3 @@ def _output(ctx: Any, name: str, view: types.View, value: str | None) -> Any:
     outputs = types.Object()
     outputs.str(name, view=view)
     return ctx.ops.show_output(types.Property(outputs).to_json(), {name: value})
-
-
-def reopen_panel(ctx: Any, name: str) -> Iterator[Any]:
-    """Show a panel beside the grid, with what was just stored."""
-    spaces = ctx.spaces
-    if _renew(spaces, name) or _add_tab(spaces, name):
-        yield ctx.ops.set_spaces(spaces)
-    else:
-        yield ctx.ops.open_panel(name, layout="horizontal")
-    yield ctx.ops.reload_dataset()
-
-
-def _renew(space: fo.Space, name: str) -> bool:
-    """Put a new panel in the place of an open one. Closing and opening it in one go would keep its old state."""
-    for position, child in enumerate(space.children):
-        if isinstance(child, fo.Space) and _renew(child, name):
-            return True
-        if isinstance(child, fo.Panel) and child.type == name:
-            space.children[position] = panel = fo.Panel(type=name)
-            space.active_child = panel.component_id
-            return True
-    return False
-
-
-def _add_tab(space: fo.Space, name: str) -> bool:
-    """Join the panels that are already beside the grid. A third column would be too narrow."""
-    kinds = [child.type for child in space.children if isinstance(child, fo.Panel)]
-    if kinds and "Samples" not in kinds:
-        space.children.append(panel := fo.Panel(type=name))
-        space.active_child = panel.component_id
-        return True
-    return any(_add_tab(child, name) for child in space.children if isinstance(child, fo.Space))

@@ -1,154 +1,161 @@
 """Operators that measure a detector's misses."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, TypedDict
 
 from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops.core import defaults
-from pearl_ops.core.arguments import as_names
+from pearl_ops.core.options import Option, Picks
 from pearl_ops.core.progress import Progress
+from pearl_ops.core.saving import check_writable_file
+from pearl_ops.report.export import check_report_path
 from pearl_ops.report.wording import ERROR_WORDS
+from pearl_ops.slices.parsing import as_text
+from pearl_ops.workflows.findings.coverage import required_combinations
 from pearl_ops.workflows.findings.miss_rate import summarise_miss_rates
 
 from .. import targets
-from ..opening import ShowFindings, open_on_findings
+from ..layout import ShowFindings, open_on_findings
+from ..panels.coverage import remember_count
 from . import forms
-from .base import Made, Step, reopen_panel
+from .base import Made, Step
 
 RUN_DETECTOR = "(run a detector)"
 READ_FILE = "(import a file)"
 
 
+def _check_report_file(path: str) -> None:
+    check_report_path(Path(path))
+    check_writable_file(path)
+
+
+class SavingReport(TypedDict):
+    report: Annotated[
+        str,
+        Option("A .json, .csv or .html file.", "Also save the report as", picks=Picks.FILE, check=_check_report_file),
+    ]
+    crops: Annotated[bool, Option("In an HTML report.", "Show example crops", default=True)]
+
+
 class FindWeaknesses(Step):
     step_name = "find_weaknesses"
     title = "find weak slices"
-    summary = "Search for the kinds of people that a detector misses"
+    summary = "Search for the kinds of people, or other objects, that a detector misses"
+    sources: tuple = (po.find_weaknesses, SavingReport)
+    panel = "weak_slices"
 
-    def form(self, ctx: Any, inputs: types.Object) -> None:
-        targets.add_input(ctx, inputs)
-        errors = types.AutocompleteView(choices=[types.Choice(name, label=name) for name in ERROR_WORDS])
-        inputs.str("error", default="missed", label="Error", description="Or type a column of your own", view=errors)
-        if _error(ctx) in ERROR_WORDS:
-            forms.both_fields(ctx, inputs)
-            forms.thresholds(inputs)
-        elif forms.box_fields(ctx):
-            forms.gt_field(ctx, inputs)
-        for name in _thresholds(ctx):
-            inputs.float(name, label=f"An error where it is {name.removeprefix('error_')}", description="Optional")
-        inputs.int("min_size", default=defaults.MIN_SIZE, min=1, label="Fewest people in a slice")
-        forms.person_labels(inputs)
-        inputs.str("exclude", label="Attributes to leave out", description="With commas between")
-        _report_path(ctx, inputs)
+    def hidden(self, ctx: Any) -> set[str]:
+        error = self.value(ctx, "error") or "missed"
+        if error not in ERROR_WORDS:
+            return {"pred_field", "iou", "confidence"} | (set() if forms.box_fields(ctx) else {"gt_field"})
+        return {"error_above"} if error == "localization" else {"error_below", "error_above"}
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        hidden = {"error_below", "error_above"} - set(_thresholds(ctx))
-        arguments = forms.arguments_of(ctx, po.find_weaknesses, *hidden)
-        return _conclude(ctx, po.find_weaknesses(targets.samples(ctx), **arguments, progress=progress))
+        return self._conclude(ctx, self.call(ctx, po.find_weaknesses, progress))
 
-    def show(self, ctx: Any, result: object) -> Iterator[Any]:
-        yield from reopen_panel(ctx, "weak_slices")
+    def _conclude(self, ctx: Any, report: Any) -> str:
+        said = f"{report.headline} {report.verdict}"
+        if path := self.value(ctx, "report"):
+            said += f" Saved {report.save(path, crops=ctx.params.get('crops', True))}."
+        return f"{said}\n{report.about}"
 
 
-class Audit(Step):
+class Audit(FindWeaknesses):
     step_name = "audit"
     title = "audit a detector"
     summary = "Run every step: import, detect, tag and find weak slices"
+    sources = (po.audit, SavingReport)
     elsewhere: ClassVar = {
-        **dict.fromkeys(("format", "images", "class_id", "min_pixels"), "an input of “pearl-ops: import a dataset”"),
+        **dict.fromkeys(("images", "class_id", "min_pixels"), "an input of “pearl-ops: import a dataset”"),
         **dict.fromkeys(("image_ids", "first_frame"), "an input of “pearl-ops: import predictions”"),
-        "class_names": "an input of “pearl-ops: import a dataset” and of “import predictions”",
     }
 
-    def form(self, ctx: Any, inputs: types.Object) -> None:
-        has_boxes = ctx.dataset is not None and bool(forms.box_fields(ctx))
-        description = "Leave it empty to use the open dataset" if has_boxes else "On the machine that runs the App"
-        forms.path(inputs, "source", "Folder to import", description, required=not has_boxes)
-        stored = []
-        if has_boxes and not ctx.params.get("source"):
+    def hidden(self, ctx: Any) -> set[str]:
+        hidden = {"format", "name", "max_samples"} if self._is_on_dataset(ctx) else {"gt_field"}
+        origin = ctx.params.get("origin") or self._origins(ctx)[0]
+        if origin != RUN_DETECTOR:
+            hidden.add("detector")
+        if origin != READ_FILE:
+            hidden |= {"predictions", "partial", "class_names"}
+        if origin not in (RUN_DETECTOR, READ_FILE):
+            hidden.add("pred_field")
+        return hidden
+
+    def start_form(self, ctx: Any, inputs: types.Object) -> None:
+        if self._is_on_dataset(ctx):
             targets.add_input(ctx, inputs)
-            truth = forms.gt_field(ctx, inputs)
-            stored = [field for field in forms.box_fields(ctx) if field != truth]
-        else:
-            inputs.int("max_samples", label="At most this many images", min=1)
-        choices = [*stored, RUN_DETECTOR, READ_FILE]
-        forms.dropdown(inputs, "origin", "Predictions", choices, defaults.PRED_FIELD)
-        origin = ctx.params.get("origin") or inputs.properties["origin"].default
-        if origin == RUN_DETECTOR:
-            inputs.str("detector", default=defaults.DETECTOR, label="Detector", description="A hub name or a folder")
+        origins = self._origins(ctx)
+        forms.dropdown(inputs, "origin", "Predictions", {origin: origin for origin in origins}, origins[0])
+
+    def finish_form(self, ctx: Any, inputs: types.Object) -> None:
+        if "source" in inputs.properties:
+            inputs.properties["source"].required = not forms.box_fields(ctx)
+            inputs.properties["source"].view.description = "Leave it empty to use the open dataset."
+        origin = ctx.params.get("origin") or self._origins(ctx)[0]
         if origin == READ_FILE:
-            forms.path(inputs, "predictions", "File or folder of predictions", "Such as COCO results", required=True)
-            forms.partial(inputs)
-        if origin == READ_FILE or ctx.params.get("source"):
-            forms.skip_bad(inputs)
-        if origin not in stored:
-            inputs.str("pred_field", default=defaults.PRED_FIELD, label="Store the predictions in")
-        forms.tagger(inputs)
-        forms.thresholds(inputs)
-        forms.person_labels(inputs)
-        _report_path(ctx, inputs)
-        if has_boxes and not ctx.params.get("source") and origin not in stored:
+            inputs.properties["predictions"].required = True
+        if self._is_on_dataset(ctx) and origin in (RUN_DETECTOR, READ_FILE):
             targets.require_whole_images(ctx)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        source = (ctx.params.get("source") or "").strip()
+        chosen = {"source": self.value(ctx, "source") or targets.samples(ctx)}
         origin = ctx.params.get("origin")
-        # The form remembers inputs that it has since hidden.
-        hidden_by = {None: [], RUN_DETECTOR: ["predictions"], READ_FILE: ["detector"]}
-        hidden = "source", "gt_field" if source else "max_samples", *hidden_by.get(origin, ["detector", "predictions"])
-        arguments = forms.arguments_of(ctx, po.audit, *hidden)
-        if origin not in hidden_by:
-            arguments["pred_field"] = origin
-        report = po.audit(source or targets.samples(ctx), **arguments, progress=progress)
-        return Made(report.dataset, _conclude(ctx, report))
+        if origin == RUN_DETECTOR:
+            chosen["detector"] = self.value(ctx, "detector") or defaults.DETECTOR
+        elif origin not in (None, READ_FILE):
+            chosen["pred_field"] = origin
+        report = self.call(ctx, po.audit, progress, **chosen)
+        return Made(report.dataset, self._conclude(ctx, report))
 
     def show(self, ctx: Any, result: Any) -> Iterator[Any]:
         if ctx.dataset is not None and result.target == ctx.dataset.name:
-            yield from reopen_panel(ctx, "weak_slices")
+            yield from super().show(ctx, result)
         else:
             yield open_on_findings(ctx, result.target)
+
+    def _is_on_dataset(self, ctx: Any) -> bool:
+        return bool(forms.box_fields(ctx)) and not self.value(ctx, "source")
+
+    def _origins(self, ctx: Any) -> list[str]:
+        """Where the predictions can come from, the likeliest first."""
+        fields = sorted(forms.box_fields(ctx), key=lambda name: name != defaults.GT_FIELD)
+        if not self._is_on_dataset(ctx):
+            return [RUN_DETECTOR, READ_FILE]
+        stored = [name for name in fields if name != (ctx.params.get("gt_field") or fields[0])]
+        return [*sorted(stored, key=lambda name: name != defaults.PRED_FIELD), RUN_DETECTOR, READ_FILE]
+
+
+class Coverage(Step):
+    step_name = "coverage"
+    title = "check coverage"
+    summary = "Count the combinations that you require, and list those too rare to judge"
+    sources = (po.coverage,)
+    panel = "coverage_map"
+    can_delegate = False
+
+    def finish_form(self, ctx: Any, inputs: types.Object) -> None:
+        field = ctx.params.get("field") or inputs.properties["field"].default
+        stated = required_combinations(ctx.dataset, None if field == defaults.EACH_IMAGE else field, self.kind(ctx))
+        if "required" in inputs.properties:
+            inputs.properties["required"].default = " | ".join(map(as_text, stated))
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        emptied: dict[str, Any] = {"required": []} if ctx.params.get("required") == "" else {}
+        counted = self.call(ctx, po.coverage, progress, **emptied)
+        remember_count(ctx, self.kind(ctx), counted.min_size)
+        return counted
 
 
 class MissRate(Step):
     step_name = "miss_rate"
     title = "log-average miss rate"
-    summary = "The benchmark figure, for each standard subset"
+    summary = "MR⁻² on the reasonable, small, heavy and all subsets"
+    sources = (summarise_miss_rates,)
     can_delegate = False
-
-    def form(self, ctx: Any, inputs: types.Object) -> None:
-        targets.add_input(ctx, inputs)
-        forms.both_fields(ctx, inputs)
-        forms.path(inputs, "figure", "Draw the curves into", "Optional: a .png, .svg or .pdf file")
-
-    def run(self, ctx: Any, progress: Progress) -> object:
-        arguments = forms.arguments_of(ctx, po.miss_rate_curve, "subset") | forms.arguments(ctx, "figure")
-        subsets = as_names(ctx.params.get("subset")) or ()
-        return summarise_miss_rates(targets.samples(ctx), subsets=subsets, **arguments)
-
-    def show(self, ctx: Any, result: object) -> Iterator[Any]:
-        return iter(())
+    is_read_only = True
 
 
-def _error(ctx: Any) -> str:
-    return (ctx.params.get("error") or "missed").strip()
-
-
-def _thresholds(ctx: Any) -> list[str]:
-    built_in = {"missed": [], "false_positive": [], "localization": ["error_below"]}
-    return built_in.get(_error(ctx), ["error_below", "error_above"])
-
-
-def _report_path(ctx: Any, inputs: types.Object) -> None:
-    forms.path(inputs, "report", "Also save the report as", "Optional: a .json, .csv or .html file")
-    if ctx.params.get("report"):
-        forms.flag(inputs, "crops", "Put example crops in an HTML report", True)
-
-
-def _conclude(ctx: Any, report: Any) -> str:
-    path = ctx.params.get("report")
-    saved = f" Saved {report.save(path, crops=ctx.params.get('crops', True))}." if path else ""
-    return f"{report.headline} {report.verdict}{saved}\n{report.about}"
-
-
-OPERATORS = [FindWeaknesses, Audit, MissRate, ShowFindings]
+OPERATORS = [FindWeaknesses, Audit, Coverage, MissRate, ShowFindings]

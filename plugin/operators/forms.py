@@ -1,8 +1,6 @@
-"""Form inputs, filled from the dataset's schema."""
+"""A form's inputs, and a call's arguments, from the declared parameters of a function."""
 
-import re
-from collections.abc import Callable, Iterable
-from inspect import signature
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import fiftyone as fo
@@ -10,110 +8,107 @@ from fiftyone.operators import types
 
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.ontology.loading import PRESETS
+from pearl_ops.core.options import REQUIRED, Offered, Parameter, Picks
+from pearl_ops.setup.app import starting_folder
 
-EACH_IMAGE = "(each image is one person)"
-LISTS = {"person_labels", "class_names", "exclude", "adjust_for", "dimensions"}
+from ..paths import PICKED, PICKERS
+from ..text import split_list
+
+MORE = "more_options"
+Parameters = Mapping[str, Parameter]
 
 
-def dropdown(inputs: types.Object, name: str, label: str, choices: Iterable[str], default: str | None) -> None:
-    choices = list(choices)
-    view = types.DropdownView(choices=[types.Choice(choice, label=choice) for choice in choices])
-    inputs.enum(name, choices, default=default if default in choices else choices[0], label=label, view=view)
+def add_inputs(ctx: Any, inputs: types.Object, parameters: Parameters) -> None:
+    """The main ones, then the others if they are asked for. One that has been changed always shows."""
+    fields = _field_choices(ctx, parameters)
+    for item in parameters.values():
+        if item.option.offered is Offered.FORM:
+            _add(ctx, inputs, item, fields)
+    others = [item for item in parameters.values() if item.option.offered is Offered.MORE]
+    if others:
+        inputs.bool(MORE, default=False, label="More options", view=types.SwitchView())
+    for item in others:
+        if ctx.params.get(MORE) or value_of(ctx, item) not in (None, item.default):
+            _add(ctx, inputs, item, fields)
+
+
+def value_of(ctx: Any, item: Parameter) -> Any:
+    """As the function takes it, or ``None`` if it is not filled in."""
+    value = ctx.params.get(item.name)
+    if item.option.picks in PICKERS and isinstance(value, dict) and PICKED in value:
+        value = value[PICKED]
+    if not isinstance(value, str):
+        return value
+    if item.type is list and (value or item.default is not None):
+        return split_list(value, item.option.separator)
+    return value.strip() or None
 
 
 def box_fields(ctx: Any) -> list[str]:
-    return list(ctx.dataset.get_field_schema(embedded_doc_type=fo.Detections))
+    return [] if ctx.dataset is None else list(ctx.dataset.get_field_schema(embedded_doc_type=fo.Detections))
 
 
-def gt_field(ctx: Any, inputs: types.Object, name: str = "gt_field") -> str:
-    if not (fields := box_fields(ctx)):
-        raise PearlOpsError("This dataset has no boxes; import one that has.")
-    default = defaults.GT_FIELD if defaults.GT_FIELD in fields else fields[0]
-    dropdown(inputs, name, "People's boxes", fields, default)
-    return ctx.params.get(name) or default
+def dropdown(
+    inputs: types.Object, name: str, label: str, choices: Mapping[str, str], default: Any, **more: Any
+) -> None:
+    view = types.DropdownView(choices=[types.Choice(value, label=text) for value, text in choices.items()])
+    inputs.enum(name, list(choices), default=default, label=label, view=view, **more)
 
 
-def both_fields(ctx: Any, inputs: types.Object) -> None:
-    truth = gt_field(ctx, inputs)
-    if not (others := [field for field in box_fields(ctx) if field != truth]):
-        raise PearlOpsError("This dataset has no predictions yet; import them, or run a detector.")
-    dropdown(inputs, "pred_field", "The detector's boxes", others, defaults.PRED_FIELD)
+def _add(ctx: Any, inputs: types.Object, item: Parameter, fields: Mapping[str, list[str]]) -> None:
+    option = item.option
+    if item.name in fields:
+        choices = {name: "(each image is one)" if name == defaults.EACH_IMAGE else name for name in fields[item.name]}
+        dropdown(inputs, item.name, item.label, choices, fields[item.name][0])
+        return
+    default = item.default if isinstance(item.default, str | int | float) else None
+    shown = {"label": item.label, "description": option.help, "default": default, "required": item.default is REQUIRED}
+    given = ctx.params.get(item.name)
+    if option.choices:
+        dropdown(inputs, item.name, choices=_named(option.choices), **shown)
+    elif item.type is bool:
+        inputs.bool(item.name, view=types.CheckboxView(), **shown)
+    elif item.type in (int, float):
+        add_number = inputs.int if item.type is int else inputs.float
+        add_number(item.name, min=option.least, max=option.most, **shown)
+    elif option.picks in PICKERS and (given is None or (isinstance(given, dict) and PICKED in given)):
+        picker = types.FileExplorerView(choose_dir=option.picks is Picks.FOLDER, default_path=str(starting_folder()))
+        inputs.file(item.name, view=picker, **shown)
+    elif given is not None and not isinstance(given, str):
+        return  # a call from Python gives lists and objects, which no text box would let through
+    elif option.suggestions:
+        suggestions = [types.Choice(name, label=name) for name in option.suggestions]
+        inputs.str(item.name, view=types.AutocompleteView(choices=suggestions), **shown)
+    elif item.type is list:
+        inputs.str(item.name, **shown | {"description": f"{option.help} Put “{option.separator}” between them."})
+    else:
+        inputs.str(item.name, **shown)
 
 
-def both_fields_of(ctx: Any) -> tuple[str, str | None]:
-    """The choices of ``both_fields``, or their defaults."""
-    fields = sorted(box_fields(ctx), key=lambda field: field not in (defaults.GT_FIELD, defaults.PRED_FIELD))
-    truth = ctx.params.get("gt_field") or (defaults.GT_FIELD if defaults.GT_FIELD in fields else next(iter(fields), ""))
-    return truth, ctx.params.get("pred_field") or next((field for field in fields if field != truth), None)
+def _field_choices(ctx: Any, parameters: Parameters) -> dict[str, list[str]]:
+    """For each input that picks a field, those that no other has taken, with its default first."""
+    free = box_fields(ctx)
+    choices = {}
+    for picks in (Picks.FIELD_OR_IMAGES, Picks.LABEL_FIELD, Picks.PREDICTION_FIELD):
+        pickers = [item for item in parameters.values() if item.option.picks is picks]
+        for item in sorted(pickers, key=lambda item: item.default is REQUIRED):
+            names = sorted(free, key=lambda name: name != (item.default or defaults.GT_FIELD))
+            if picks is Picks.FIELD_OR_IMAGES:
+                names.append(defaults.EACH_IMAGE)
+            if not names:
+                raise PearlOpsError(_lacking(item))
+            choices[item.name] = names
+            free = [name for name in free if name != (ctx.params.get(item.name) or names[0])]
+    return choices
 
 
-def people_field(ctx: Any, inputs: types.Object) -> None:
-    dropdown(inputs, "field", "People", [*box_fields(ctx), EACH_IMAGE], defaults.GT_FIELD)
+def _lacking(item: Parameter) -> str:
+    if item.option.picks is Picks.LABEL_FIELD:
+        return "This dataset has no boxes; import one that has."
+    if item.default is REQUIRED:
+        return "A comparison needs two fields of predictions; import another, or run a detector."
+    return "This dataset has no predictions yet; import them, or run a detector."
 
 
-def thresholds(inputs: types.Object) -> None:
-    inputs.float("iou", default=defaults.IOU, min=0, max=1, label="Overlap (IoU) that a hit needs")
-    inputs.float("confidence", default=defaults.CONFIDENCE, min=0, max=1, label="Confidence that a hit needs")
-
-
-def tagger(inputs: types.Object) -> None:
-    presets = types.AutocompleteView(choices=[types.Choice(name, label=name) for name in PRESETS])
-    description = f"A preset or a YAML file. By default a checkpoint's own, or {defaults.ONTOLOGY}"
-    inputs.str("ontology", label="Ontology", description=description, view=presets)
-    model(inputs)
-
-
-def model(inputs: types.Object) -> None:
-    inputs.str("model", default=defaults.TAGGER, label="Tagging model", description="A hub name, folder or checkpoint")
-
-
-def person_labels(inputs: types.Object) -> None:
-    description = "With commas between. By default person, pedestrian and the like"
-    inputs.str("person_labels", label="Labels that mean a person", description=description)
-
-
-def partial(inputs: types.Object) -> None:
-    flag(inputs, "partial", "The detector saw only the videos and splits that its results mention")
-
-
-def skip_bad(inputs: types.Object) -> None:
-    flag(inputs, "skip_bad", "Skip and list bad records")
-
-
-def path(inputs: types.Object, name: str, label: str, description: str, *, required: bool = False) -> None:
-    inputs.str(name, label=label, description=description, required=required)
-
-
-def flag(inputs: types.Object, name: str, label: str, default: bool = False) -> None:
-    inputs.bool(name, default=default, label=label, view=types.CheckboxView())
-
-
-def split_list(text: str) -> list[str]:
-    return [part.strip() for part in re.split(r"[,\n]", text) if part.strip()]
-
-
-def arguments(ctx: Any, *names: str) -> dict[str, Any]:
-    """The named inputs that were filled in, as a function's keyword arguments."""
-    given = {name: ctx.params[name] for name in names if ctx.params.get(name) not in (None, "")}
-    given = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
-    for name in given.keys() & LISTS:
-        given[name] = split_list(given[name]) if isinstance(given[name], str) else given[name]
-    return given
-
-
-def arguments_of(ctx: Any, function: Callable, *without: str) -> dict[str, Any]:
-    """Whatever ``function`` takes, so that a call from Python can also give what the form does not show."""
-    return arguments(ctx, *(signature(function).parameters.keys() - {"samples", "progress", *without}))
-
-
-def people_of(ctx: Any) -> str:
-    """The choice of ``people_field``, as a step takes it."""
-    return boxes_of(ctx) or defaults.EACH_IMAGE
-
-
-def boxes_of(ctx: Any) -> str | None:
-    """The chosen field of boxes, or its default. ``None`` where each image is one person."""
-    fields = box_fields(ctx)
-    chosen = ctx.params.get("field", defaults.GT_FIELD if defaults.GT_FIELD in fields else next(iter(fields), None))
-    return None if chosen == EACH_IMAGE else chosen
+def _named(values: Iterable[str]) -> dict[str, str]:
+    return {value: value for value in values}

@@ -1,144 +1,142 @@
-"""Operators that tag people and check the tags."""
+"""Operators that tag objects, check the tags and train a tagger."""
 
-from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any, TypedDict
 
+import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import snake_case
+from pearl_ops.core.options import REQUIRED, Offered, Option, Picks
 from pearl_ops.core.progress import Progress
 from pearl_ops.core.regions import BODY_REGIONS
-from pearl_ops.objects.held_out import stored_exposures
+from pearl_ops.core.saving import check_writable_file
+from pearl_ops.objects.field_choice import choose_field
+from pearl_ops.objects.taggings import all_taggings
 from pearl_ops.ontology.model import Ontology
-from pearl_ops.store.fields import attribute_path
-from pearl_ops.store.runs import list_runs
+from pearl_ops.store.paths import attribute_path
+from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
+from pearl_ops.training.trainer import check_out_dir
 
-from .. import targets
-from . import forms
-from .base import Step, reopen_panel
+from ..text import markdown_table
+from .base import Step
+
+FINE_TUNING = {"captions", "attribute_loss", "epochs", "batch_size", "learning_rate"}
 
 
 class Tag(Step):
     step_name = "tag"
     title = "tag people"
-    summary = "Describe each person with a zero-shot image-text model"
+    summary = "Describe each person, or other object, with an image-text model"
+    sources = (po.tag,)
 
-    def form(self, ctx: Any, inputs: types.Object) -> None:
-        targets.add_input(ctx, inputs)
-        forms.people_field(ctx, inputs)
-        forms.tagger(inputs)
-        forms.dropdown(inputs, "scoring", "Scoring rule", defaults.SCORINGS, defaults.SCORING)
-        forms.path(inputs, "calibration", "Calibration", "Optional: a file from “calibrate tags”")
-        forms.person_labels(inputs)
-        inputs.str("prefix", default=defaults.TAG_PREFIX, label="Start the tags' field names with")
-        inputs.str("ray_address", label="Ray cluster", description="Optional: its address, to tag there")
-        forms.flag(inputs, "abstain", "Say “not observable” for crops that are too small, dark or hidden", True)
-        forms.flag(inputs, "overwrite", "Replace fields of the same names that tagging did not make")
 
-    def run(self, ctx: Any, progress: Progress) -> object:
-        arguments = forms.arguments_of(ctx, po.tag, "field")
-        return po.tag(targets.samples(ctx), forms.people_of(ctx), **arguments, progress=progress)
+class NewDimension(TypedDict):
+    name: Annotated[str, Option("Such as: posture", offered=Offered.FORM, default=REQUIRED)]
+    values: Annotated[str, Option("With commas between: standing, sitting", offered=Offered.FORM, default=REQUIRED)]
+    prompts: Annotated[
+        str,
+        Option("With semicolons between and {} for the value: a photo of a person {}", offered=Offered.FORM),
+    ]
+    region: Annotated[
+        str,
+        Option("Where to look.", "Part of the body", offered=Offered.FORM, choices=list(BODY_REGIONS), default="whole"),
+    ]
+    multi_label: Annotated[
+        bool,
+        Option("Each is then a yes or a no.", "Several values can hold at once", offered=Offered.FORM, default=False),
+    ]
+    overwrite: Annotated[
+        bool, Option("Their reviews stay.", "Replace the tags of that name", offered=Offered.FORM, default=False)
+    ]
 
 
 class AddDimension(Step):
     step_name = "add_dimension"
     title = "add a dimension"
-    summary = "Tag people along a dimension of your own"
+    summary = "Tag along a dimension of your own"
+    sources = (NewDimension, po.tag)
 
-    def form(self, ctx: Any, inputs: types.Object) -> None:
-        targets.add_input(ctx, inputs)
-        inputs.str("name", required=True, label="Name", description="Such as: posture")
-        inputs.str("values", required=True, label="Values", description="With commas between: standing, sitting")
-        description = "Optional, with semicolons between and {} for the value: a photo of a person {}"
-        inputs.str("prompts", label="Prompts", description=description)
-        forms.dropdown(inputs, "region", "Body region", BODY_REGIONS, "whole")
-        forms.flag(inputs, "multi_label", "Several values can hold at once")
-        forms.people_field(ctx, inputs)
-        forms.model(inputs)
-        if self._taken_field(ctx):
-            forms.flag(inputs, "overwrite", "Replace the tags of that name")
+    def hidden(self, ctx: Any) -> set[str]:
+        return {"ontology", "dimensions", "calibration"} | (set() if self._taken_field(ctx) else {"overwrite"})
+
+    def finish_form(self, ctx: Any, inputs: types.Object) -> None:
         self._check_name(ctx)
         if ctx.params.get("name") and ctx.params.get("values"):
             self._ontology(ctx)
 
     def run(self, ctx: Any, progress: Progress) -> object:
         self._check_name(ctx)
-        arguments = forms.arguments_of(ctx, po.tag, "field", "ontology")
-        return po.tag(targets.samples(ctx), forms.people_of(ctx), self._ontology(ctx), **arguments, progress=progress)
+        return self.call(ctx, po.tag, progress, ontology=self._ontology(ctx))
 
     def _check_name(self, ctx: Any) -> None:
         if (path := self._taken_field(ctx)) and not ctx.params.get("overwrite"):
             raise PearlOpsError(f"{path} already holds tags; choose another name, or replace them (overwrite=True).")
 
-    @staticmethod
-    def _taken_field(ctx: Any) -> str | None:
+    def _taken_field(self, ctx: Any) -> str | None:
         if not (name := snake_case(ctx.params.get("name") or "")):
             return None
-        path = attribute_path(forms.boxes_of(ctx), ctx.params.get("prefix", defaults.TAG_PREFIX) + name)
+        field = choose_field(Scope.whole(ctx.dataset), ctx.params.get("field"), self.kind(ctx))
+        path = attribute_path(field, ctx.params.get("prefix", defaults.TAG_PREFIX) + name)
         return path if ctx.dataset.has_field(path) else None
 
-    @staticmethod
-    def _ontology(ctx: Any) -> Ontology:
-        name = ctx.params["name"]
-        settings = forms.arguments(ctx, "values", "region", "multi_label")
-        settings["prompts"] = [prompt for prompt in (ctx.params.get("prompts") or "").split(";") if prompt.strip()]
-        return po.load_ontology({"name": f"custom_{snake_case(name)}", "dimensions": {name: settings}})
+    def _ontology(self, ctx: Any) -> Ontology:
+        keys = NewDimension.__annotations__.keys() - {"name", "overwrite"}
+        settings = {key: value for key in keys if (value := self.value(ctx, key)) is not None}
+        return custom_ontology(snake_case(ctx.params["name"]), **settings)
 
 
 class EvaluateTags(Step):
     step_name = "evaluate_tags"
     title = "evaluate tags"
     summary = "Score tags against labels, and fill the Tag quality panel"
+    sources = (po.evaluate_tags, po.diagnose_tags)
+    panel = "tag_quality"
 
-    def form(self, ctx: Any, inputs: types.Object) -> None:
-        targets.add_input(ctx, inputs)
-        if not (taggings := list_runs(ctx.dataset, "tags")):
+    def finish_form(self, ctx: Any, inputs: types.Object) -> None:
+        if not all_taggings(ctx.dataset):
             raise PearlOpsError("Nobody is tagged yet; run “pearl-ops: tag people” first.")
-        forms.people_field(ctx, inputs)
-        prefixes = sorted({run.settings["prefix"] for run in taggings.values()})
-        forms.dropdown(inputs, "prefix", "The tags that start with", prefixes, defaults.TAG_PREFIX)
-        exposures = stored_exposures(ctx.dataset, forms.boxes_of(ctx), ctx.params.get("prefix", defaults.TAG_PREFIX))
-        if any(exposure.seen is None for own in exposures.values() for exposure in own):
-            label = "The tagger kept no record of its crops, but it learned from none of these people"
-            forms.flag(inputs, "assume_held_out", label)
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        samples = targets.samples(ctx)
-        field = forms.people_of(ctx)
-        arguments = forms.arguments_of(ctx, po.diagnose_tags, "field")
-        diagnosis = po.diagnose_tags(samples, field, **arguments, progress=progress)
+        diagnosis = self.call(ctx, po.diagnose_tags, progress)
         left_out = describe_excluded(diagnosis.excluded)
         if diagnosis.scores is None and diagnosis.excluded:
             return f"No crop is left to measure on. {left_out} {remedy_for(diagnosis.excluded)}"
         if diagnosis.scores is None:
             return "There are no labels to score against, so the panel shows only the scatter plots and correlations."
-        scores = po.evaluate_tags(samples, field, **forms.arguments_of(ctx, po.evaluate_tags, "field"))
+        scores = self.call(ctx, po.evaluate_tags, progress)
         headline = f"Mean balanced accuracy: {scores.mean_balanced_accuracy}. The Tag quality panel has the rest."
-        return f"{headline} {left_out}".strip() + f"\n{diagnosis.about}"
+        return "\n".join(filter(None, [headline, left_out, diagnosis.about]))
 
-    def show(self, ctx: Any, result: object) -> Iterator[Any]:
-        yield from reopen_panel(ctx, "tag_quality")
+
+class SavingCalibration(TypedDict):
+    out: Annotated[
+        str,
+        Option(
+            "A JSON file, to name when you tag.",
+            "Save the calibration as",
+            offered=Offered.FORM,
+            picks=Picks.FILE,
+            check=check_writable_file,
+            default=REQUIRED,
+        ),
+    ]
 
 
 class Calibrate(Step):
     step_name = "calibrate"
     title = "calibrate tags"
     summary = "Make the confidences true to labelled crops"
-
-    def form(self, ctx: Any, inputs: types.Object) -> None:
-        targets.add_input(ctx, inputs)
-        forms.path(inputs, "out", "Save the calibration as", "A JSON file, to name when you tag", required=True)
-        forms.people_field(ctx, inputs)
-        forms.tagger(inputs)
+    sources = (SavingCalibration, po.calibrate)
+    is_read_only = True
 
     def run(self, ctx: Any, progress: Progress) -> object:
-        arguments = forms.arguments_of(ctx, po.calibrate, "field")
-        calibration = po.calibrate(targets.samples(ctx), forms.people_of(ctx), **arguments, progress=progress)
-        calibration.save(ctx.params["out"])
+        calibration = self.call(ctx, po.calibrate, progress)
+        calibration.save(self.value(ctx, "out"))
         lines = []
         for name, item in calibration.dimensions.items():
             line = (
@@ -154,4 +152,33 @@ class Calibrate(Step):
         return "\n".join(lines)
 
 
-OPERATORS = [Tag, AddDimension, EvaluateTags, Calibrate]
+class Train(Step):
+    step_name = "train"
+    title = "train a tagger"
+    summary = "Learn from imported labels and reviewed values, with class balancing"
+    sources = (po.train,)
+    panel = "training"
+
+    def hidden(self, ctx: Any) -> set[str]:
+        is_fine_tuning = ctx.params.get("preset") or ctx.params.get("depth", "head") != "head"
+        hidden = set() if is_fine_tuning else set(FINE_TUNING)
+        out_dir = self.value(ctx, "out_dir")
+        if not (out_dir and any(Path(out_dir, name).exists() for name in ("checkpoint", "resume.safetensors"))):
+            hidden.add("overwrite")
+        return hidden
+
+    def finish_form(self, ctx: Any, inputs: types.Object) -> None:
+        counts = self.call(ctx, po.class_counts, False)
+        inputs.md(markdown_table(counts.round(2).reset_index()), name="counts")
+        if out_dir := self.value(ctx, "out_dir"):
+            check_out_dir(Path(out_dir), bool(ctx.params.get("overwrite")))
+
+    def resolve_execution_options(self, ctx: Any) -> Any:
+        return foo.ExecutionOptions(True, True, default_choice_to_delegated=True)
+
+    def run(self, ctx: Any, progress: Progress) -> object:
+        run = self.call(ctx, po.train, progress)
+        return "\n".join([run.headline, *run.record["notes"], f"The checkpoint is {run.checkpoint}."])
+
+
+OPERATORS = [Tag, AddDimension, EvaluateTags, Calibrate, Train]

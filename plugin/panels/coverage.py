@@ -8,7 +8,9 @@ import fiftyone.operators as foo
 from fiftyone.operators import types
 
 import pearl_ops as po
+from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.matching.roles import Kind
 from pearl_ops.report.coverage import GAPS_SHOWN, Coverage
 from pearl_ops.workflows.findings.coverage import combination_view
 
@@ -17,7 +19,18 @@ from ..text import markdown
 from . import widgets
 
 EMPTY = "#### Nothing to count\n\nTag the people, or open a dataset whose boxes or images have attributes."
-HINT = "People with each pair of values. Orange is too rare to judge, and + is how many more are needed. Click a cell."
+STORE = "pearl_ops_coverage"
+HINT = (
+    "How many have each pair of values. Orange is too rare to judge, and + is how many more are needed. Click a cell."
+)
+
+
+def remember_count(ctx: Any, kind: Kind, min_size: int) -> None:
+    ctx.store(STORE).set("asked", {"objects": kind.name, "min_size": min_size})
+
+
+def _asked(ctx: Any) -> dict[str, Any]:
+    return ctx.store(STORE).get("asked") or {"objects": defaults.OBJECTS}
 
 
 class CoveragePanel(foo.Panel):
@@ -28,7 +41,7 @@ class CoveragePanel(foo.Panel):
     def on_load(self, ctx: Any) -> None:
         state = ctx.panel.state
         try:
-            counted = po.coverage(ctx.dataset)
+            counted = po.coverage(ctx.dataset, **_asked(ctx))
         except PearlOpsError:
             state.counted = None
             return
@@ -51,7 +64,7 @@ class CoveragePanel(foo.Panel):
         values = _counted(ctx).values
         sides = (state.rows, ctx.params["y"]), (state.columns, ctx.params["x"])
         terms = [[value for value in values if value.column == name][int(at)] for name, at in sides]
-        show_view(ctx, combination_view(ctx.dataset, None, terms))
+        show_view(ctx, combination_view(ctx.dataset, Kind.of(_asked(ctx)["objects"]), terms))
 
     def render(self, ctx: Any) -> types.Property:
         panel = types.Object()
@@ -65,7 +78,9 @@ class CoveragePanel(foo.Panel):
         widgets.plot(panel, "map", 90 + 40 * len(traces[0]["z"]), layout, self.on_cell)
         required = "".join(f"\n- {markdown(item)}" for item in counted.required)
         gaps = "".join(f"\n- {markdown(gap)}" for gap in counted.first_gaps(GAPS_SHOWN))
-        panel.md(f"**Required**\n{required}\n\n" * bool(required) + f"**{counted.headline}**\n{gaps}", name="gaps")
+        if required:
+            panel.md(f"**Required**\n{required}", name="required")
+        panel.md(f"**{markdown(counted.headline)}**\n{gaps}", name="gaps")
         widgets.origin(panel, counted.about)
         widgets.operator_button(panel, "coverage", "State required combinations")
         return widgets.finish(panel)
@@ -82,11 +97,14 @@ def _plot(ctx: Any) -> widgets.Plot:
     table = counted.table(rows, columns)
     counts = [[None if count != count else int(count) for count in row] for row in table.to_numpy().tolist()]
     needed = [[None if count is None else max(counted.min_size - count, 0) for count in row] for row in counts]
-    text = [
-        ["" if count is None else f"{count:,}" + f"<br>+{more}" * bool(more) for count, more in zip(*pair, strict=True)]
-        for pair in zip(counts, needed, strict=True)
-    ]
+    text = [[_cell_text(count, counted.min_size) for count in row] for row in counts]
     layout = widgets.titles(columns, rows)
     return widgets.heatmap(
         needed, table.index, table.columns, "%{text}", layout, text=text, zmax=counted.min_size, hoverinfo="text"
     )
+
+
+def _cell_text(count: int | None, min_size: int) -> str:
+    if count is None:
+        return ""
+    return f"{count:,}<br>+{min_size - count}" if count < min_size else f"{count:,}"

@@ -17,7 +17,7 @@ from pearl_ops.workflows.signoff.review import Item, Review
 from pearl_ops.workflows.signoff.review_answers import CANNOT_TELL, NONE_OF_THESE, UNSURE
 from pearl_ops.workflows.signoff.review_queue import is_reviewable
 
-from ..operators.base import reopen_panel
+from ..layout import reopen_panel
 from ..text import markdown
 from ..wording import in_panel
 from . import widgets
@@ -97,8 +97,9 @@ class ReviewPanel(foo.Panel):
         widgets.dropdown(panel, "rank", "Slice", slices, self.on_slice)
         if not state.review:
             return widgets.empty(panel, markdown(state.problem), {"find_weaknesses": "Find weak slices"}, self.on_load)
-        panel.md(f"**{markdown(state.status)}**" + f"\n\n{HINT}" * bool(state.ids), name="progress")
+        panel.md(f"**{markdown(state.status)}**", name="progress")
         if state.ids:
+            panel.md(HINT, name="hint")
             review = _review(ctx)
             cards = types.Object()
             for item in review.queue:

@@ -6,17 +6,16 @@ import fiftyone.operators as foo
 from fiftyone.operators import types
 
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.objects.slice_views import crops_view
 from pearl_ops.report.quality import Diagnosis
+from pearl_ops.store.views import crops_view
 from pearl_ops.tagging.metrics import Estimate
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
 from pearl_ops.workflows.tags.diagnosis import load_diagnosis
 from pearl_ops.workflows.tags.explaining import explain_stored_tag
 
-from ..operators.forms import split_list
 from ..paths import name_or_path
 from ..targets import show_view
-from ..text import markdown
+from ..text import markdown, split_list
 from ..wording import in_panel
 from . import quality_plots, widgets
 
@@ -88,11 +87,10 @@ class TagQuality(foo.Panel):
             tables = explain_stored_tag(
                 ctx.dataset,
                 crop_id,
-                stored[0].field,
-                stored[0].prefix,
+                stored[0],
                 state.dimension,
                 other_models=[name_or_path(model) for model in split_list(state.models or "")],
-                captions=[caption.strip() for caption in (state.captions or "").split(";") if caption.strip()],
+                captions=split_list(state.captions or "", ";"),
             )
         except PearlOpsError as error:
             ctx.ops.notify(in_panel(str(error)), "error")

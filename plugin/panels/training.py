@@ -5,13 +5,14 @@ from typing import Any
 import fiftyone.operators as foo
 from fiftyone.operators import types
 
+from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.setup import workers
+from pearl_ops.store import jobs
 from pearl_ops.tagging.checkpoint import Checkpoint
 from pearl_ops.training.results import TrainingRun
 from pearl_ops.workflows.tags.monitor import cancel_training, list_trainings
 
-from ..operators.forms import EACH_IMAGE
 from ..text import URI, markdown, markdown_table, progress_label
 from ..wording import in_panel
 from . import widgets
@@ -53,16 +54,17 @@ class Training(foo.Panel):
         ctx.ops.notify("The run stops after its current batch.")
 
     def on_unqueue(self, ctx: Any) -> None:
-        workers.cancel_queued(ctx.dataset, f"{URI}/train")
+        jobs.cancel_queued(ctx.dataset, f"{URI}/train")
 
     def render(self, ctx: Any) -> types.Property:
         panel = types.Object()
         runs = list_trainings(ctx.dataset)
-        if queued := workers.queued_operations(ctx.dataset, f"{URI}/train"):
+        if queued := jobs.queued_operations(ctx.dataset, f"{URI}/train"):
             advice = f" **No worker is running** on this machine. Start one with\n\n`{workers.START_WORKER}`"
-            panel.md(f"Runs in the queue: {len(queued)}." + advice * (not workers.is_worker_running()), name="queue")
+            said = f"Runs in the queue: {len(queued)}."
+            panel.md(said if workers.is_worker_running() else said + advice, name="queue")
             panel.btn("unqueue", label="Cancel the queued runs", variant="outlined", on_click=self.on_unqueue)
-        if failure := workers.last_failure(ctx.dataset, f"{URI}/train"):
+        if failure := jobs.last_failure(ctx.dataset, f"{URI}/train"):
             panel.view("failure", types.Warning(label=f"The last scheduled run failed: {in_panel(failure)}"))
         if len(runs) > 1:
             widgets.dropdown(panel, "run", "Run", {key: key for key in reversed(runs)}, self.on_run)
@@ -73,7 +75,7 @@ class Training(foo.Panel):
         actions = panel.h_stack("actions", gap=2)
         widgets.operator_button(actions, "train", "Train a tagger")
         actions.btn("refresh", label="Refresh", on_click=self.on_load)
-        is_starting = workers.queued_operations(ctx.dataset, f"{URI}/train", ["running"])
+        is_starting = jobs.queued_operations(ctx.dataset, f"{URI}/train", ["running"])
         if queued or is_starting or any(run["status"] == "running" for run in runs.values()):
             panel.view("timer", types.TimerView(on_interval=self.on_load, interval=REFRESH_MS))
         return widgets.finish(panel)
@@ -97,7 +99,7 @@ class Training(foo.Panel):
             return
         run = TrainingRun(state["checkpoint"], checkpoint.record)
         panel.md(f"**{markdown(run.headline)}**", name="headline")
-        params = {"model": run.checkpoint, "field": state["field"] or EACH_IMAGE}
+        params = {"model": run.checkpoint, "field": state["field"] or defaults.EACH_IMAGE}
         widgets.operator_button(panel, "tag", "Tag with this model", params)
         panel.md(markdown_table(run.comparison.round(3).reset_index(names="dimension")), name="comparison")
         classes = markdown_table(run.classes.round(2).reset_index())

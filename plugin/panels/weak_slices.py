@@ -8,7 +8,6 @@ from fiftyone.operators import types
 
 import pearl_ops as po
 from pearl_ops.report.data import Report, ReportSlice
-from pearl_ops.store.locking import locked
 from pearl_ops.workflows.signoff.review_queue import is_reviewable
 
 from ..targets import show_view
@@ -58,8 +57,7 @@ class WeakSlices(foo.Panel):
 
     def on_save(self, ctx: Any) -> None:
         if item := _chosen(ctx, _report(ctx)):
-            with locked(ctx.dataset):  # a double click sends two requests at once
-                name = po.save_slice_view(ctx.dataset, item, ctx.panel.state.outcome)
+            name = po.save_slice_view(ctx.dataset, item, ctx.panel.state.outcome)
             ctx.ops.notify(f"Saved the view “{name}”.", "success")
             ctx.ops.reload_dataset()
 
@@ -99,7 +97,8 @@ class WeakSlices(foo.Panel):
         if report.slices:
             positions, height = _positions(report)
             widgets.plot(panel, "bars", height + 55, _layout(report, positions, height), self.on_bar)
-        notes = [LEGEND] * bool(report.slices) + [*report.descriptive, report.sensitivity, *report.caveats]
+            panel.md(markdown(LEGEND), name="legend")
+        notes = [*report.descriptive, report.sensitivity, *report.caveats]
         panel.md("\n\n".join(map(markdown, notes)), name="notes")
         return widgets.finish(panel)
 

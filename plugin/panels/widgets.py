@@ -7,7 +7,9 @@ from fiftyone.operators import types
 
 from ..text import URI, markdown, plotly
 
-ORANGE, BLUE, GRAY = "#ff6d04", "#499cef", "#999999"
+ORANGE = "#ff6d04"
+BLUE = "#499cef"
+GRAY = "#999999"
 
 Plot = tuple[list[dict[str, Any]], dict[str, Any]]
 """Plotly's traces and layout."""

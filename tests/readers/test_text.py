@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pearl_ops import PearlOpsError, load_ontology
+from pearl_ops import PearlOpsError
+from pearl_ops import load_ontology
 from pearl_ops.core.files import read_text
 from pearl_ops.core.numbers import number
 from pearl_ops.matching.roles import Role, role_of

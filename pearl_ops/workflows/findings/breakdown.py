@@ -7,14 +7,14 @@ import pandas as pd
 
 from pearl_ops.core.errors import some
 from pearl_ops.matching.visibility import ATTRIBUTES
-from pearl_ops.objects.population import cuts_for
+from pearl_ops.objects.covariates import cuts_for
 from pearl_ops.report.breakdown import Group
 from pearl_ops.slices.bins import bins_of
 from pearl_ops.slices.conditions import rows_meeting
 from pearl_ops.slices.results import Slice
 
 COARSE_CUTS = {"height": (30, 50, 100, 200), "visibility": (0.35, 0.65, 0.9)}
-TITLES = {"height": "height in pixels", "crowding": "share covered by other people", "visibility": "visible share"}
+TITLES = {"height": "height in pixels", "crowding": "share covered by others", "visibility": "visible share"}
 VIDEOS_SHOWN = 6
 ENOUGH_VIDEOS = 30
 

@@ -2,28 +2,30 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from itertools import product
+from typing import Annotated
 
 import fiftyone as fo
 import numpy as np
 import pandas as pd
-from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core.arguments import as_names
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.objects.attributes import read_columns
+from pearl_ops.core.options import Option, declared
 from pearl_ops.objects.clustering import cluster
-from pearl_ops.objects.outcomes import Question, find_outcomes
-from pearl_ops.objects.population import cuts_for
+from pearl_ops.objects.covariates import cuts_for
+from pearl_ops.objects.outcomes import find_outcomes
+from pearl_ops.objects.question import Question
 from pearl_ops.report.data import Report
-from pearl_ops.report.wording import ERROR_WORDS, describe, describe_interval
+from pearl_ops.report.wording import describe, describe_interval
 from pearl_ops.slices.bins import bins_of
 from pearl_ops.slices.conditions import Condition, rows_meeting
 from pearl_ops.slices.intervals import rate_interval
 from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
-from pearl_ops.store.scope import Scope
-from pearl_ops.workflows.findings.reports import load_report, report_people, report_view
+from pearl_ops.store.scope import dataset_of, is_whole
+from pearl_ops.workflows.findings.reports import load_report, report_outcomes, report_view
+from pearl_ops.workflows.options import ReportKey, Samples
 
 EXPLORATORY = (
     "Exploratory: these rates are not corrected for size, occlusion or the number of slices looked at, "
@@ -73,43 +75,40 @@ class Exploration:
         return f"{self.description}: " + (f"{cell.misses:,} of {cell.size:,} {bad}, {rate}." if cell.size else "none.")
 
     def __str__(self) -> str:
-        table = self.table.to_string(index=False, float_format="{:.3f}".format, na_rep="") * bool(self.by)
+        table = self.table.to_string(index=False, float_format="{:.3f}".format, na_rep="") if self.by else ""
         return "\n".join(filter(None, [self.report.staleness, self.headline, table, EXPLORATORY, self.report.about]))
 
 
+@declared
 def explore(
-    samples: SampleCollection,
-    by: str | Sequence[str] = (),
-    where: SliceLike = None,
+    samples: Samples,
+    by: Annotated[str | Sequence[str], Option("One dimension, or two.")] = (),
+    where: Annotated[SliceLike, Option("A slice, such as “age = child and height < 50”.")] = None,
     *,
-    iou: float | None = None,
-    confidence: float | None = None,
-    key: str | None = None,
+    iou: Annotated[
+        float | None, Option("Match again at this overlap, in place of the report's.", least=0.0, most=1.0)
+    ] = None,
+    confidence: Annotated[float | None, Option("Match again at this confidence.", least=0.0, most=1.0)] = None,
+    key: ReportKey = None,
 ) -> Exploration:
-    """The miss rate along one dimension or two, or of a slice that you type, among a report's people in ``samples``.
-
-    Args:
-        where: such as ``"age = child and height < 50"``.
-        iou, confidence: match again at these, in place of the report's.
-        key: the report. By default the newest.
-    """
-    dataset = samples._root_dataset
+    """The miss rate along dimensions, or of a slice that you type, among a report's objects in ``samples``."""
+    dataset = dataset_of(samples)
     report = load_report(samples, key)
-    subjects, errors = report_people(samples, report)
+    outcomes = report_outcomes(samples, report)
+    objects = outcomes.objects
+    errors = outcomes.errors
     thresholds = {name: value for name, value in {"iou": iou, "confidence": confidence}.items() if value is not None}
     if not thresholds.items() <= report.settings.items():
-        if report.words != ERROR_WORDS["missed"]:
+        if report.settings["error"] != "missed":
             raise PearlOpsError("Other thresholds change who this report counts; run find_weaknesses with them.")
-        question = Question(**{item.name: report.settings[item.name] for item in fields(Question)})
-        again = find_outcomes(subjects.scope, replace(question, **thresholds))  # type: ignore[arg-type]
-        errors = subjects.table.index.isin(again.subjects.table.index[again.errors])
-    columns = read_columns(subjects, report.columns)
-    table = columns.table
-    terms = parse_slice(where, columns.table, columns.choices)
+        again = find_outcomes(objects.scope, Question.from_settings(report.settings | thresholds))
+        errors = objects.ids.isin(again.objects.ids[again.errors])
+    table = objects.attributes
+    terms = parse_slice(where, objects.attributes, objects.choices)
     by = list(dict.fromkeys(column_named(name, table) for name in as_names(by) or []))
     if len(by) > 2:
         raise PearlOpsError(f"{len(by)} dimensions were given; explore one or two, and fix the others with where.")
-    clusters = cluster(subjects, report.settings["group_by"]).clusters
+    clusters = cluster(objects, report.settings["group_by"]).clusters
     kept = rows_meeting(table, terms)
 
     def cell(*bins: tuple[str, tuple[Condition, ...], np.ndarray]) -> Cell:
@@ -121,7 +120,7 @@ def explore(
     binned = [bins_of(name, table[name], cuts_for(table).get(name)) for name in by]
     axes = [[(label, own, rows_meeting(table, own)) for label, own in bins.items()] for bins in binned]
     cells = [cell(*bins) for bins in product(*axes)] if by else []
-    description = describe(terms, columns.tagged, report.words.noun)
-    if len(errors) == report.people or Scope.of(samples).is_whole:
+    description = describe(terms, objects.tagged, report.words.noun)
+    if len(errors) == report.people or is_whole(samples):
         return Exploration(dataset, report, description, by, cell(), cells)
     return Exploration(dataset, report, f"{description} in this view", by, cell(), cells, list(table.index))

@@ -1,76 +1,88 @@
 """The log-average miss rate of a dataset's predictions."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core import defaults
-from pearl_ops.core.arguments import absolute, check_choice, check_fraction
+from pearl_ops.core.arguments import absolute, as_names, check_choice
 from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.options import Offered, Option, declared, declared_with
 from pearl_ops.matching.miss_rate import SUBSETS, EmptySubsetError, ImageBoxes, MissRateCurve, Subset, compute_curve
+from pearl_ops.matching.roles import Kind
 from pearl_ops.matching.visibility import ATTRIBUTES, visible_shares
 from pearl_ops.objects.pairs import Pairs
-from pearl_ops.store.boxes import in_pixels, read_attributes
+from pearl_ops.objects.table import in_pixels
+from pearl_ops.store.boxes import read_attributes
 from pearl_ops.store.scope import Scope
+from pearl_ops.workflows.options import Figure, Iou, ObjectClass, ObjectLabels, PredictionField, Samples, TruthField
+
+SubsetChoice = Annotated[
+    str | Subset, Option("reasonable, small, heavy, all, or a Subset of your own.", offered=Offered.PYTHON)
+]
 
 
+@declared
 def miss_rate_curve(
-    samples: SampleCollection,
-    pred_field: str = defaults.PRED_FIELD,
-    gt_field: str = defaults.GT_FIELD,
+    samples: Samples,
+    pred_field: PredictionField = defaults.PRED_FIELD,
+    gt_field: TruthField = defaults.GT_FIELD,
     *,
-    subset: str | Subset = "reasonable",
-    iou: float = defaults.IOU,
-    person_labels: Collection[str] | None = None,
+    objects: ObjectClass = defaults.OBJECTS,
+    subset: SubsetChoice = "reasonable",
+    iou: Iou = defaults.IOU,
+    person_labels: ObjectLabels = None,
 ) -> MissRateCurve:
-    """Miss rate against false positives per image. Occlusion levels and flags stand in for ``visibility``.
-
-    Args:
-        subset: ``reasonable``, ``small``, ``heavy``, ``all``, or your own ``Subset``.
-    """
+    """Miss rate against false positives per image. Occlusion levels and flags stand in for ``visibility``."""
     if not isinstance(subset, Subset):
         check_choice("subset", str(subset).lower(), SUBSETS)
         subset = SUBSETS[subset.lower()]
-    check_fraction("iou", iou)
     scope = Scope.of(samples)
-    pairs = Pairs.of(scope, pred_field, gt_field, person_labels)
-    truth, predictions = (in_pixels(boxes, pairs.frames) for boxes in (pairs.truth, pairs.predictions))
-    if len(unknown := pairs.frames[pairs.frames["height"].isna()]):
+    kind = Kind.of(objects, person_labels)
+    pairs = Pairs.of(scope, pred_field, gt_field, kind)
+    truth, predictions = (in_pixels(boxes, pairs.images) for boxes in (pairs.truth, pairs.predictions))
+    if len(unknown := pairs.images[pairs.images["height"].isna()]):
         raise PearlOpsError(f"The size of {unknown['path'].iloc[0]} is unknown; restore that image, or exclude it.")
     visibility = visible_shares(read_attributes(scope.frames, gt_field, ATTRIBUTES).loc[pairs.truth.index])
-    visibility = np.where(pairs.truth["is_subject"], visibility, np.nan)  # outside every subset
+    visibility = np.where(pairs.truth["is_chosen"], visibility, np.nan)  # outside every subset
     scores = pairs.predictions["confidence"].to_numpy()
     images = (
         ImageBoxes(truth[people], visibility[people], truth[ignored], predictions[predicted], scores[predicted])
         for people, ignored, predicted in pairs.by_image()
     )
-    return compute_curve(images, subset, iou)
+    return compute_curve(images, subset, iou, kind.noun)
 
 
+@declared
 def log_average_miss_rate(
-    samples: SampleCollection,
-    pred_field: str = defaults.PRED_FIELD,
-    gt_field: str = defaults.GT_FIELD,
+    samples: Samples,
+    pred_field: PredictionField = defaults.PRED_FIELD,
+    gt_field: TruthField = defaults.GT_FIELD,
     *,
-    subset: str | Subset = "reasonable",
-    iou: float = defaults.IOU,
-    person_labels: Collection[str] | None = None,
+    objects: ObjectClass = defaults.OBJECTS,
+    subset: SubsetChoice = "reasonable",
+    iou: Iou = defaults.IOU,
+    person_labels: ObjectLabels = None,
 ) -> float:
-    """MR⁻², as a fraction. The arguments are those of ``miss_rate_curve``."""
+    """The log-average miss rate MR⁻², as a fraction."""
     return miss_rate_curve(
-        samples, pred_field, gt_field, subset=subset, iou=iou, person_labels=person_labels
+        samples, pred_field, gt_field, objects=objects, subset=subset, iou=iou, person_labels=person_labels
     ).log_average
 
 
+@declared_with(miss_rate_curve)
 def summarise_miss_rates(
-    samples: SampleCollection, *, subsets: Collection[str] = (), figure: str | None = None, **settings: Any
+    samples: Samples,
+    *,
+    subset: Annotated[Collection[str], Option("reasonable, small, heavy or all. By default each.", "Subsets")] = (),
+    figure: Figure = None,
+    **settings: Any,
 ) -> str:
-    """A line for each subset, by default each standard one, and optionally a figure of their curves."""
+    """A line for each subset, for the command and the operator."""
     curves = {}
     lines = []
-    for name in subsets or SUBSETS:
+    for name in as_names(subset) or SUBSETS:
         try:
             curves[name] = miss_rate_curve(samples, subset=name, **settings)
             lines.append(f"{name}: {curves[name]}")

@@ -1,142 +1,192 @@
 """Search a dataset for weak slices, and store the report."""
 
 from collections.abc import Collection
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
+from typing import Annotated, Any
 
-from fiftyone.core.collections import SampleCollection
+import pandas as pd
 
 from pearl_ops.core import defaults
 from pearl_ops.core.arguments import as_names
+from pearl_ops.core.options import Offered, Option, declared
 from pearl_ops.core.progress import Progress
-from pearl_ops.objects import measuring, population, staleness
-from pearl_ops.objects.attributes import Columns
-from pearl_ops.objects.clustering import cluster
-from pearl_ops.objects.origin import describe_origin
-from pearl_ops.objects.outcomes import Outcomes, Question, find_outcomes
-from pearl_ops.objects.population import IS_SIDEWAYS, Population
-from pearl_ops.objects.slice_views import check_key, store_outcomes
+from pearl_ops.matching.roles import Kind
+from pearl_ops.objects import covariates, measuring, staleness
+from pearl_ops.objects.clustering import Clustering, cluster
+from pearl_ops.objects.origin import describe_origin, provenance, tagging_notes
+from pearl_ops.objects.outcome_storage import check_key, store_outcomes
+from pearl_ops.objects.outcomes import Outcomes, find_outcomes
+from pearl_ops.objects.question import Question
+from pearl_ops.objects.table import Objects
 from pearl_ops.report.data import Report, ReportSlice
 from pearl_ops.report.wording import ERROR_WORDS, SIDEWAYS, describe
 from pearl_ops.slices.conditions import rows_meeting
+from pearl_ops.slices.options import Alpha, Depth, MinSize
 from pearl_ops.slices.results import Findings
 from pearl_ops.slices.search import find_slices
+from pearl_ops.store.paths import box_paths
 from pearl_ops.store.scope import Scope
-from pearl_ops.workflows.findings import assurance, reports
+from pearl_ops.workflows.findings import evidence, reports
 from pearl_ops.workflows.findings.breakdown import break_down, too_few_videos
 from pearl_ops.workflows.findings.coverage import count_coverage
 from pearl_ops.workflows.findings.examples import draw_examples
+from pearl_ops.workflows.options import (
+    Confidence,
+    Exclude,
+    GroupBy,
+    Iou,
+    NewKey,
+    ObjectClass,
+    ObjectLabels,
+    PredictionField,
+    Samples,
+    ShowProgress,
+    TruthField,
+)
 
 
+@declared
 def find_weaknesses(
-    samples: SampleCollection,
-    pred_field: str = defaults.PRED_FIELD,
-    gt_field: str = defaults.GT_FIELD,
+    samples: Samples,
+    pred_field: PredictionField = defaults.PRED_FIELD,
+    gt_field: TruthField = defaults.GT_FIELD,
     *,
-    iou: float = defaults.IOU,
-    confidence: float = defaults.CONFIDENCE,
-    error: str = "missed",
-    error_below: float | None = None,
-    error_above: float | None = None,
-    person_labels: Collection[str] | None = None,
-    exclude: Collection[str] = (),
-    adjust_for: Collection[str] | None = None,
-    group_by: str | None = None,
-    depth: int = 3,
-    min_size: int = defaults.MIN_SIZE,
-    alpha: float = 0.05,
-    key: str | None = None,
-    progress: Progress = True,
+    objects: ObjectClass = defaults.OBJECTS,
+    iou: Iou = defaults.IOU,
+    confidence: Confidence = defaults.CONFIDENCE,
+    error: Annotated[
+        str,
+        Option(
+            "missed, false_positive, localization, or a box attribute or sample field of your own.",
+            offered=Offered.FORM,
+            suggestions=list(ERROR_WORDS),
+        ),
+    ] = "missed",
+    error_below: Annotated[
+        float | None,
+        Option("Its numbers under this are errors. For localization, an IoU under .75.", offered=Offered.FORM),
+    ] = None,
+    error_above: Annotated[float | None, Option("Its numbers over this are errors.", offered=Offered.FORM)] = None,
+    person_labels: ObjectLabels = None,
+    exclude: Exclude = (),
+    adjust_for: Annotated[
+        Collection[str] | None, Option("The covariates, in place of height, occlusion and the surrounding light.")
+    ] = None,
+    group_by: GroupBy = None,
+    depth: Depth = 3,
+    min_size: MinSize = defaults.MIN_SIZE,
+    alpha: Alpha = 0.05,
+    key: NewKey = None,
+    progress: ShowProgress = True,
 ) -> Report:
-    """Find the kinds of people that the detector misses more than chance, size and occlusion explain.
-
-    Args:
-        iou, confidence: a person is found by a prediction with at least this overlap and this confidence.
-        error: ``missed``, ``false_positive``, ``localization``, or a box attribute or sample field of your own.
-        error_below, error_above: which of its numbers are errors. For ``localization``, an IoU under .75.
-        exclude: columns to leave out of the search.
-        adjust_for: the covariates, in place of height, occlusion and the light around the person.
-        group_by: a box or sample attribute whose people are not independent, in place of tracks, videos or images.
-        depth, min_size, alpha: as in ``find_slices``.
-        key: the report's name. By default it replaces only a report on the same people with the same settings.
-    """
+    """Find the kinds of people, or other objects, that are missed more than chance, size and occlusion explain."""
     scope = Scope.of(samples)
+    kind = Kind.of(objects, person_labels)
+    question = Question(pred_field, gt_field, iou, confidence, kind, error, error_below, error_above)
+    outcomes, origin = _read(scope, question, key, progress)
+    counted = outcomes.objects
+
+    # Search.
     exclude = as_names(exclude) or []
     adjust_for = as_names(adjust_for)
-    question = Question(pred_field, gt_field, iou, confidence, as_names(person_labels), error, error_below, error_above)
-    # Taken before each part is read, so that an edit made meanwhile leaves the report out of date.
-    boxes = {"boxes": gt_field} | ({"predictions": pred_field} if error in ERROR_WORDS else {})
-    parts = {name: staleness.box_paths(field) for name, field in boxes.items() if field in scope.box_fields()}
+    table, adjusted = _columns_to_search(counted, exclude, adjust_for, error)
+    clustering = cluster(counted, group_by)
+    limits: dict[str, Any] = {"depth": depth, "min_size": min_size, "alpha": alpha}
+    hints: dict[str, Any] = {"cuts": covariates.cuts_for(table), "symptoms": covariates.SYMPTOMS}
+    found = find_slices(table, outcomes.errors, clustering.clusters, adjusted, **limits, **hints)
+
+    settings = question.settings | limits | {"group_by": group_by, "exclude": exclude, "adjust_for": adjust_for}
+    settings |= {"field": counted.box_field, "criterion": question.criterion}
+    report = _report(outcomes, table, found, clustering, settings | {"adjust_for": adjusted})
+
+    # Store.
+    origin["made_from"] |= staleness.digests(scope.dataset, {"attributes": staleness.attribute_paths(counted)})
+    measuring.store_measurements(counted, counted.attributes)
+    each_outcome = [outcomes.words.bad if is_error else outcomes.words.good for is_error in outcomes.errors.tolist()]
+    key = store_outcomes(counted, reports.STEP, key, settings, each_outcome, report.to_dict() | origin)
+    staleness.mark_current(scope.dataset, key, origin["made_from"])
+    return reports.load_report(scope.dataset, key)
+
+
+def _read(scope: Scope, question: Question, key: str | None, progress: Progress) -> tuple[Outcomes, dict[str, Any]]:
+    """The outcomes, with all that is known of each object, and digests of what they were made from.
+
+    Each digest is taken before its part is read, so that an edit made meanwhile leaves the report out of date.
+    """
+    fields = {"boxes": question.gt_field}
+    if question.error in ERROR_WORDS:
+        fields["predictions"] = question.pred_field
+    parts = {name: box_paths(field) for name, field in fields.items() if field in scope.box_fields()}
     made_from = staleness.digests(scope.dataset, parts)
     outcomes = find_outcomes(scope, question)
-    subjects = outcomes.subjects
-    words = outcomes.words
-    made_from |= staleness.digests(scope.dataset, {"tags": staleness.tag_paths(scope.dataset, subjects.field)})
-    image_files = staleness.image_digests(subjects)
+
+    counted = outcomes.objects
+    tags = staleness.tag_paths(scope.dataset, counted.box_field, counted.kind)
+    made_from |= staleness.digests(scope.dataset, {"tags": tags})
+    origin = {"made_from": made_from, "image_files": staleness.image_digests(counted)}
     if key is not None:
-        check_key(subjects, reports.STEP, key)
-    measuring.check_measurements_free(scope, subjects.field)
+        check_key(counted, reports.STEP, key)
+    measuring.check_measurements_free(scope, counted.box_field)
+    min_confidence = question.confidence if question.error == "false_positive" else 0
+    return replace(outcomes, objects=measuring.measure(counted, progress, min_confidence)), origin
 
-    people = Population.of(subjects, question.person_labels, progress, confidence * (error == "false_positive"))
-    columns = people.columns
-    table = people.searched(exclude, error)
-    stored = {name: columns.stored[name] for name in table}
+
+def _columns_to_search(
+    objects: Objects, exclude: list[str], adjust_for: list[str] | None, error: str
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table, and the names of its covariates."""
+    table = covariates.searched(objects, exclude, error)
     if adjust_for is None:
-        table = population.with_sideways(table)
-        covariates = people.usual_covariates(table)
-    else:
-        population.require_columns(columns.table, adjust_for)
-        covariates = [name for name in adjust_for if name in table]
-    clustering = cluster(subjects, group_by)
-    limits: dict[str, Any] = {"depth": depth, "min_size": min_size, "alpha": alpha}
-    hints: dict[str, Any] = {"cuts": population.cuts_for(table), "symptoms": population.SYMPTOMS}
-    found = find_slices(table, outcomes.errors, clustering.clusters, covariates, **limits, **hints)
+        table = covariates.with_sideways(objects, table)
+        return table, covariates.usual_covariates(objects, table)
+    covariates.require_columns(objects.attributes, adjust_for)
+    return table, [name for name in adjust_for if name in table]
 
-    settings = asdict(question) | limits | {"group_by": group_by, "exclude": exclude, "adjust_for": adjust_for}
-    settings |= {"field": subjects.field, "criterion": question.criterion}
-    quality = assurance.tag_quality(subjects, columns, clustering.clusters)
-    slices = _report_slices(found, columns, outcomes)
-    report = Report(
-        dataset=scope.dataset.name,
+
+def _report(
+    outcomes: Outcomes, table: pd.DataFrame, found: Findings, clustering: Clustering, settings: dict[str, Any]
+) -> Report:
+    objects = outcomes.objects
+    stored = {name: objects.stored[name] for name in table if name != covariates.IS_SIDEWAYS}
+    has_tags = any(column.is_tag for column in stored.values())
+    quality = evidence.tag_quality(objects, clustering.clusters)
+    slices = _report_slices(found, outcomes)
+    notes = [*outcomes.notes, *objects.notes, *tagging_notes(objects), *clustering.notes]
+    return Report(
+        dataset=objects.scope.dataset.name,
         key="",
         slices=slices,
         people=found.size,
         misses=found.misses,
         interval=found.interval,
-        images=len(subjects.frames),
+        images=len(objects.images),
         false_positives=int(outcomes.false_positives.sum()),
         slices_tested=found.slices_tested,
-        settings=settings | {"adjust_for": covariates, "clusters": found.clusters},
+        settings=settings | {"clusters": found.clusters},
         columns=stored,
-        notes=[*outcomes.notes, *people.notes, *clustering.notes, *too_few_videos(table, clustering.videos)],
-        provenance=assurance.provenance(subjects, pred_field),
-        words=words,
-        power=assurance.power(found, any(column.is_tag for column in stored.values()), quality, min_size),
-        coverage=count_coverage(subjects, replace(columns, table=columns.table[list(stored)]), min_size),
+        notes=notes + too_few_videos(table, clustering.videos),
+        provenance=provenance(objects, settings["pred_field"]),
+        words=outcomes.words,
+        power=evidence.power(found, has_tags, quality, settings["min_size"]),
+        coverage=count_coverage(replace(objects, attributes=objects.attributes[list(stored)]), settings["min_size"]),
         tag_quality=quality,
-        breakdown=break_down(columns.table, outcomes.errors, clustering.videos, slices),
-        about=describe_origin(subjects, [pred_field] if error in ERROR_WORDS else []),
+        breakdown=break_down(objects.attributes, outcomes.errors, clustering.videos, slices),
+        about=describe_origin(objects, [settings["pred_field"]] if settings["error"] in ERROR_WORDS else []),
     )
-    made_from |= staleness.digests(scope.dataset, {"attributes": staleness.attribute_paths(subjects.field, columns)})
-    people.store_measurements()
-    each_outcome = [words.bad if is_error else words.good for is_error in outcomes.errors.tolist()]
-    results = report.to_dict() | {"made_from": made_from, "image_files": image_files}
-    key = store_outcomes(subjects, reports.STEP, key, settings, each_outcome, results)
-    staleness.mark_current(scope.dataset, key, subjects.field, made_from)
-    return reports.load_report(scope.dataset, key)
 
 
-def _report_slices(found: Findings, columns: Columns, outcomes: Outcomes) -> list[ReportSlice]:
+def _report_slices(found: Findings, outcomes: Outcomes) -> list[ReportSlice]:
+    objects = outcomes.objects
     slices = []
     for position, item in enumerate(found.covariate_slices + found.slices):
-        terms = tuple(SIDEWAYS if term.column == IS_SIDEWAYS else term for term in item.terms)
+        terms = tuple(SIDEWAYS if term.column == covariates.IS_SIDEWAYS else term for term in item.terms)
         slices.append(
             ReportSlice(
                 **vars(replace(item, terms=terms)),
-                description=describe(terms, columns.tagged, outcomes.words.noun),
+                description=describe(terms, objects.tagged, outcomes.words.noun),
                 is_covariate=position < len(found.covariate_slices),
                 words=outcomes.words,
-                examples=draw_examples(outcomes.subjects, rows_meeting(columns.table, terms) & outcomes.errors),
+                examples=draw_examples(objects, rows_meeting(objects.attributes, terms) & outcomes.errors),
             )
         )
     return slices

@@ -9,7 +9,8 @@ from pearl_ops.core.defaults import GT_FIELD
 from pearl_ops.readers.class_ids import TrueClasses
 from pearl_ops.readers.known_images import KnownImage
 from pearl_ops.readers.paths import SPLIT_WORDS
-from pearl_ops.store.boxes import read_frames
+from pearl_ops.store.images import read_images
+from pearl_ops.store.paths import attribute_path
 from pearl_ops.store.scope import Scope
 from pearl_ops.workflows.ingest.importing import by_id
 
@@ -18,12 +19,12 @@ def read_known_images(scope: Scope) -> dict[str, KnownImage]:
     """Every image of the dataset, by sample id."""
     everything = scope.all_frames
     chosen = set(scope.images.values("id"))
-    frames = read_frames(everything)
+    frames = read_images(everything)[["path", "tags", "width", "height"]]
     source_ids = _column(everything, "source_id", "coco_id")
     videos = _column(everything, "video")
     frame_numbers = _column(everything, "frame")
-    labels = _column(everything, f"{GT_FIELD}.detections.label")
-    boxes = _column(everything, f"{GT_FIELD}.detections.bounding_box")
+    labels = _column(everything, attribute_path(GT_FIELD, "label"))
+    boxes = _column(everything, attribute_path(GT_FIELD, "bounding_box"))
 
     images = {}
     for row, (sample_id, path, tags, width, height) in enumerate(frames.itertuples()):

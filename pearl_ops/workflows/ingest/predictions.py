@@ -4,26 +4,28 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-from fiftyone.core.collections import SampleCollection
+from typing import Annotated
 
 from pearl_ops.core import defaults
-from pearl_ops.core.arguments import absolute, check_choice
+from pearl_ops.core.arguments import absolute
 from pearl_ops.core.errors import PearlOpsError, some, warn
+from pearl_ops.core.options import Offered, Option, Picks, declared
+from pearl_ops.core.saving import check_exists
 from pearl_ops.readers.box_checks import check_not_corners
 from pearl_ops.readers.class_ids import name_classes
 from pearl_ops.readers.known_images import KnownImage
 from pearl_ops.readers.numbering import IMAGE_IDS, Found, check_positions
 from pearl_ops.readers.pairing import Pairing, pair_images, shown
-from pearl_ops.readers.predictions import read_predictions
+from pearl_ops.readers.predictions import FORMATS, read_predictions
 from pearl_ops.readers.records import Box, ImageKey, ReadLog
 from pearl_ops.readers.source import Source
 from pearl_ops.store import prediction_field
 from pearl_ops.store.prediction_sources import Changes, plan_changes, read_stored
 from pearl_ops.store.scope import Scope
 from pearl_ops.store.transactions import Transaction, transaction
-from pearl_ops.workflows.ingest.importing import ClassNames, by_id, import_settings
+from pearl_ops.workflows.ingest.importing import by_id, import_settings
 from pearl_ops.workflows.ingest.prediction_targets import first_frame_of, read_known_images, true_classes
+from pearl_ops.workflows.options import ClassNames, NewField, Partial, Samples, SkipBad
 
 
 @dataclass(frozen=True)
@@ -39,39 +41,49 @@ class PredictionsResult:
         return "\n".join([f"Put {self.boxes:,} predictions on {self.images:,} images in {self.field!r}.", *self.notes])
 
 
+@declared
 def import_predictions(
-    samples: SampleCollection,
-    path: str | Path,
-    field: str = defaults.PRED_FIELD,
+    samples: Samples,
+    path: Annotated[
+        str | Path,
+        Option(
+            "The detector's saved output.",
+            "File or folder",
+            offered=Offered.FORM,
+            picks=Picks.FILE_OR_FOLDER,
+            check=check_exists,
+        ),
+    ],
+    field: NewField = defaults.PRED_FIELD,
     *,
-    format: str | None = None,
+    format: Annotated[str | None, Option("By default it is recognised.", suggestions=list(FORMATS))] = None,
     class_names: ClassNames = None,
-    image_ids: str | None = None,
-    first_frame: int | None = None,
-    partial: bool = False,
-    skip_bad: bool = False,
-    overwrite: bool = False,
+    image_ids: Annotated[
+        str | None,
+        Option(
+            "Whether such numbers are the annotation file's ids, or the stems of file names.",
+            "Numbers that name images are",
+            choices=IMAGE_IDS,
+        ),
+    ] = None,
+    first_frame: Annotated[
+        int | None,
+        Option("What the results call a video's first frame.", "The number of a first frame", least=0, most=1),
+    ] = None,
+    partial: Partial = False,
+    skip_bad: SkipBad = False,
+    overwrite: Annotated[
+        bool,
+        Option(
+            "Also those that came from somewhere else.", "Replace the predictions in that field", offered=Offered.FORM
+        ),
+    ] = False,
 ) -> PredictionsResult:
     """Import a detector's saved output, from a file or a folder, in any format of ``docs/formats.md``.
 
     The detector is taken to have seen every image of ``samples``: where the results have nothing, it found nobody.
     Files for different videos or splits may be imported into one field, one call after another.
-
-    Args:
-        samples: the dataset, or a view of the images that the detector saw.
-        field: where the predictions are stored.
-        format: by default it is recognised.
-        class_names: the detector's class names, in order from 0 or by id, if they are not the dataset's.
-        image_ids: ``"id"`` if numbers are the annotation file's ids, ``"stem"`` if they are file names.
-        first_frame: the number that the results give to a video's first frame, 0 or 1.
-        partial: the detector saw only the videos and splits that the results mention, so leave the others out.
-        skip_bad: list bad records and go on, instead of stopping at the first.
-        overwrite: replace predictions that came from somewhere else.
     """
-    if image_ids is not None:
-        check_choice("image_ids", image_ids, IMAGE_IDS)
-    if first_frame not in (None, 0, 1):
-        raise PearlOpsError(f"first_frame is {first_frame!r}, but frames count from 0 or from 1.")
     scope = Scope.of(samples)
     prediction_field.check_field(scope.dataset, field)
     source = Source(absolute(path), ReadLog(skip_bad=skip_bad), class_names=by_id(class_names), first_frame=first_frame)
@@ -190,7 +202,7 @@ def _coverage_notes(known: dict[str, KnownImage], pairing: Pairing, changes: Cha
     if changes.missed:
         notes.append(
             f"The results have nothing for {_describe(known[sample_id] for sample_id in changes.missed)}, so everyone "
-            "there counts as missed. If the detector never saw them, import again with partial=True (--partial)."
+            "there counts as missed. If the detector never saw them, import again with partial=True."
         )
         warn(notes[-1])
     elif others == [] and not any(pairing.boxes.values()):

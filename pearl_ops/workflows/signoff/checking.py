@@ -1,22 +1,24 @@
 """Check a detector against stated requirements, to gate a release."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core import defaults
-from pearl_ops.core.arguments import as_names
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.core.progress import Progress
-from pearl_ops.objects.attributes import Columns, read_columns
+from pearl_ops.core.options import Offered, Option, Picks, declared
+from pearl_ops.matching.roles import Kind
+from pearl_ops.objects.attributes import with_stored_attributes
 from pearl_ops.objects.baselines import Baseline
 from pearl_ops.objects.clustering import cluster, cluster_images
-from pearl_ops.objects.origin import describe_origin
-from pearl_ops.objects.outcomes import Outcomes, Question, find_outcomes
-from pearl_ops.objects.population import Population
+from pearl_ops.objects.measuring import measure
+from pearl_ops.objects.origin import describe_origin, tagging_notes
+from pearl_ops.objects.outcomes import Outcomes, find_outcomes
+from pearl_ops.objects.question import Question
+from pearl_ops.objects.table import Objects
 from pearl_ops.report.requirements import (
     FalsePositiveLimit,
     MissLimit,
@@ -32,36 +34,53 @@ from pearl_ops.slices.conditions import Condition, rows_meeting
 from pearl_ops.slices.intervals import Members, mean_interval, rate_interval
 from pearl_ops.slices.parsing import parse_slice
 from pearl_ops.store.scope import Scope
+from pearl_ops.workflows.options import (
+    Confidence,
+    GroupBy,
+    Iou,
+    ObjectClass,
+    ObjectLabels,
+    PredictionField,
+    Samples,
+    ShowProgress,
+    TruthField,
+)
 from pearl_ops.workflows.signoff.membership import Membership, find_members
 
 Verdict = tuple[str, str]
 """A status, and the evidence for it."""
 
 
+@declared
 def check(
-    samples: SampleCollection,
-    requirements: RequirementsLike,
-    pred_field: str = defaults.PRED_FIELD,
-    gt_field: str = defaults.GT_FIELD,
+    samples: Samples,
+    requirements: Annotated[
+        RequirementsLike,
+        Option(
+            'A YAML file, or a list such as [{"slice": "age = child", "max_miss_rate": 0.2}].',
+            offered=Offered.FORM,
+            picks=Picks.FILE,
+            check=load_requirements,
+        ),
+    ],
+    pred_field: PredictionField = defaults.PRED_FIELD,
+    gt_field: TruthField = defaults.GT_FIELD,
     *,
-    iou: float = defaults.IOU,
-    confidence: float = defaults.CONFIDENCE,
-    person_labels: Collection[str] | None = None,
-    group_by: str | None = None,
-    progress: Progress = True,
+    objects: ObjectClass = defaults.OBJECTS,
+    iou: Iou = defaults.IOU,
+    confidence: Confidence = defaults.CONFIDENCE,
+    person_labels: ObjectLabels = None,
+    group_by: GroupBy = None,
+    progress: ShowProgress = True,
 ) -> CheckResult:
-    """Judge each requirement by its 95% interval. Nothing is stored.
-
-    Args:
-        requirements: a YAML file, or a list such as ``[{"slice": "age = child", "max_miss_rate": 0.2}]``.
-    """
+    """Judge each requirement by its 95% interval. Nothing is stored."""
     scope = Scope.of(samples)
     wanted = load_requirements(requirements)
-    question = Question(pred_field, gt_field, iou, confidence, as_names(person_labels))
+    question = Question(pred_field, gt_field, iou, confidence, Kind.of(objects, person_labels))
     outcomes = find_outcomes(scope, question)
-    people = Population.of(outcomes.subjects, question.person_labels, progress)
-    clustering = cluster(outcomes.subjects, group_by)
-    gate = _Gate(question, outcomes, people.columns, clustering.clusters)
+    counted = measure(outcomes.objects, progress)
+    clustering = cluster(counted, group_by)
+    gate = _Gate(question, outcomes, counted, clustering.clusters)
     items = []
     for requirement in wanted:
         try:
@@ -69,11 +88,12 @@ def check(
         except PearlOpsError as error:
             raise PearlOpsError(f"{requirement.place}: {error}") from None
 
-    false_positives = describe_false_positives(outcomes.false_positives.sum(), len(outcomes.subjects.frames))
-    summary = f"{pred_field} missed {outcomes.errors.sum():,} of {len(outcomes.errors):,}, and made {false_positives}."
+    false_positives = describe_false_positives(outcomes.false_positives.sum(), len(counted.images))
+    missed = f"{outcomes.errors.sum():,} of {len(counted):,} {counted.kind.noun}"
+    summary = f"{pred_field} missed {missed}, and made {false_positives}."
     of_baselines = [note for baseline in gate.baselines.values() for note in baseline.before.notes]
-    notes = [*outcomes.notes, *of_baselines, *people.notes, *clustering.notes]
-    about = describe_origin(outcomes.subjects, [pred_field, *gate.baselines])
+    notes = [*outcomes.notes, *of_baselines, *counted.notes, *tagging_notes(counted), *clustering.notes]
+    about = describe_origin(counted, [pred_field, *gate.baselines])
     return CheckResult(items, list(dict.fromkeys(notes)), summary, about)
 
 
@@ -81,15 +101,15 @@ def check(
 class _Gate:
     question: Question
     outcomes: Outcomes
-    columns: Columns
+    objects: Objects
     clusters: Clusters
     baselines: dict[str, Baseline] = field(default_factory=dict)
 
     def check(self, requirement: Requirement) -> Checked:
-        terms = parse_slice(requirement.slice, self.columns.table, self.columns.choices)
+        terms = parse_slice(requirement.slice, self.objects.attributes, self.objects.choices)
         if isinstance(requirement, FalsePositiveLimit):
             return Checked(describe(terms, noun="images"), *self._false_positives(requirement, terms))
-        membership = find_members(self.outcomes.subjects, self.columns, self.clusters, terms)
+        membership = find_members(self.objects, self.clusters, terms)
         if isinstance(requirement, MissLimit):
             verdicts = [self._misses(requirement, membership)]
         else:
@@ -99,7 +119,9 @@ class _Gate:
                 self._rise_in_false_positives(requirement, terms, baseline),
             ]
         statuses, evidence = zip(*verdicts, strict=True)
-        return Checked(describe(terms, self.columns.tagged), worst(statuses), ". ".join(evidence))
+        return Checked(
+            describe(terms, self.objects.tagged, self.objects.kind.noun), worst(statuses), ". ".join(evidence)
+        )
 
     def _misses(self, requirement: MissLimit, membership: Membership) -> Verdict:
         rows = membership.weights > 0
@@ -131,13 +153,13 @@ class _Gate:
     def _false_positives(self, requirement: FalsePositiveLimit, terms: Sequence[Condition]) -> Verdict:
         if wrong := [term.column for term in terms if not self._describes_images(term)]:
             raise PearlOpsError(
-                f"A false positive is no person and has no {wrong[0]!r}; limit false positives for all images, or "
+                f"A false positive has no {wrong[0]!r}; limit false positives for all images, or "
                 "for a slice of the images' own fields."
             )
         if (images := self._images(terms)).empty:
             return TOO_LITTLE_DATA, "there are none"
         counts = self.outcomes.false_positives[images].to_numpy()
-        low, high = mean_interval(counts, cluster_images(self.outcomes.subjects, images), (0, 1))
+        low, high = mean_interval(counts, cluster_images(self.objects, images), (0, 1))
         found = f"{describe_false_positives(counts.sum(), len(images))}, 95% interval {low:.2f}–{high:.2f} an image"
         return judge((low, high), requirement.limit), f"{found}; at most {requirement.limit:g} is allowed"
 
@@ -164,15 +186,14 @@ class _Gate:
         return Members(self.clusters.subset(rows), membership.weights[rows], membership.is_unsure[rows])
 
     def _describes_images(self, term: Condition) -> bool:
-        column = self.columns.stored[term.column]
+        column = self.objects.stored[term.column]
         return column.level == "sample" and not column.is_tag
 
     def _images(self, terms: Sequence[Condition]) -> pd.Index:
         """Those that meet the conditions, with people in them or without."""
-        images = self.outcomes.subjects.frames.index
-        each_image = replace(self.outcomes.subjects, field=None, table=pd.DataFrame({"sample_id": images}, images))
-        table = read_columns(each_image, {term.column: self.columns.stored[term.column] for term in terms}).table
-        return images[rows_meeting(table, terms)]
+        columns = {term.column: self.objects.stored[term.column] for term in terms}
+        images = with_stored_attributes(self.objects.each_image(), columns)
+        return images.ids[rows_meeting(images.attributes, terms)]
 
 
 def _mean(values: np.ndarray, members: Members) -> float:

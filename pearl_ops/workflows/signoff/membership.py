@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from pearl_ops.core.defaults import LABEL_PREFIX, NOT_APPLICABLE, NOT_OBSERVABLE, REVIEW_PREFIX
-from pearl_ops.objects.attributes import Columns
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.table import Objects
 from pearl_ops.report.assurance import ASSUMED_ACCURACY
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.statistics import wilson_interval
 from pearl_ops.slices.tag_errors import doubt_of
-from pearl_ops.store.fields import attribute_path, own_fields
-from pearl_ops.workflows.findings import assurance
+from pearl_ops.store.fields import own_fields
+from pearl_ops.store.paths import attribute_path, holder_of
+from pearl_ops.workflows.findings import evidence
 from pearl_ops.workflows.signoff.review_samples import review_sample
 
 
@@ -44,10 +44,10 @@ class _Answers:
         return self.meets | self.is_unknown
 
 
-def find_members(subjects: Subjects, columns: Columns, clusters: Clusters, terms: Sequence[Condition]) -> Membership:
-    answers = {term: _answers(subjects, columns, term) for term in terms}
-    tags = [term for term in terms if columns.stored[term.column].is_tag]
-    everyone = np.ones(len(subjects.table), bool)
+def find_members(objects: Objects, clusters: Clusters, terms: Sequence[Condition]) -> Membership:
+    answers = {term: _answers(objects, term) for term in terms}
+    tags = [term for term in terms if objects.stored[term.column].is_tag]
+    everyone = np.ones(len(objects), bool)
     is_candidate = np.all([everyone, *(answers[term].is_possible for term in terms if term not in tags)], axis=0)
     is_possible = np.all([everyone, *(item.is_possible for item in answers.values())], axis=0)
     is_sure = np.all([everyone, *(item.meets for item in answers.values())], axis=0)
@@ -57,18 +57,18 @@ def find_members(subjects: Subjects, columns: Columns, clusters: Clusters, terms
 
     # A review is a random sample of everyone, so its answers stand for the slice, whatever the tags say.
     meets_exact = np.all([everyone, *(answers[term].meets for term in terms if term not in tags)], axis=0)
-    dimensions = {_dimension(subjects, columns, term) for term in tags}
-    if sample := review_sample(subjects, dimensions, meets_exact):
+    dimensions = {_dimension(objects, term) for term in tags}
+    if sample := review_sample(objects, dimensions, meets_exact):
         is_unasked = is_guess & is_candidate  # outside the review's people, or deleted answers
         weights = sample.weights * (is_possible | is_unasked)
         return Membership(weights, (weights > 0) & (is_unasked | ~is_sure), reviews=sample.size)
 
-    quality = assurance.tag_quality(subjects, columns, clusters)
+    quality = evidence.tag_quality(objects, clusters)
     doubt = 1.0
     for term in tags:
         is_tagged = ~answers[term].is_unknown
         share = float(answers[term].meets[is_tagged].mean()) if is_tagged.any() else 1.0
-        values = len(columns.choices.get(term.column, (True, False)))
+        values = len(objects.choices.get(term.column, (True, False)))
         doubt *= doubt_of(share, _accuracy(quality.get(term.column)), values)
     unchecked = max(is_guess[is_candidate].mean(), is_guess[is_possible].mean() if is_possible.any() else 0)
     return Membership(is_possible.astype(float), is_possible & ~is_sure, 1 + (doubt - 1) * float(unchecked))
@@ -76,35 +76,35 @@ def find_members(subjects: Subjects, columns: Columns, clusters: Clusters, terms
 
 def _accuracy(quality: dict | None) -> float:
     """The assumed one, unless labels show that it is too high, or prove a higher one."""
-    if quality is None or quality["scored"] < assurance.MIN_SCORED:
+    if quality is None or quality["scored"] < evidence.MIN_SCORED:
         return ASSUMED_ACCURACY
     measured, least, _ = quality["balanced_accuracy"]
     proven = min(least, wilson_interval(measured, quality["scored"])[0])
     return min(measured, max(proven, ASSUMED_ACCURACY))
 
 
-def _answers(subjects: Subjects, columns: Columns, term: Condition) -> _Answers:
-    stored = columns.stored[term.column]
-    values = columns.table[term.column]
+def _answers(objects: Objects, term: Condition) -> _Answers:
+    stored = objects.stored[term.column]
+    values = objects.attributes[term.column]
     if not stored.is_tag:
         # A flag, or a list's member, is often set only where it holds.
         is_flag = stored.member is not None or (isinstance(term.value, bool) and not values.isin([False]).any())
         is_unknown = (values.isna() | values.isin([NOT_OBSERVABLE])).to_numpy() & (not is_flag)
         return _Answers(term.holds(values), is_unknown, np.zeros(len(values), bool))
 
-    read = subjects.values if stored.level == "box" else subjects.sample_values
-    dimension = _dimension(subjects, columns, term)
-    truth = read(REVIEW_PREFIX + dimension).combine_first(_known_labels(read(LABEL_PREFIX + dimension), columns, term))
-    held = truth.combine_first(read(stored.path.split(".")[0])).map(_as_list)
+    read = objects.values if stored.level == "box" else objects.image_values
+    dimension = _dimension(objects, term)
+    truth = read(REVIEW_PREFIX + dimension).combine_first(_known_labels(read(LABEL_PREFIX + dimension), objects, term))
+    held = truth.combine_first(read(holder_of(stored.path))).map(_as_list)
     is_unknown = held.map(lambda own: own is None or NOT_OBSERVABLE in own).to_numpy(bool)
     has_value = held.map(lambda own: (stored.member or term.value) in (own or [])).to_numpy(bool)
     meets = ~has_value if stored.member and term.value is False else has_value
     return _Answers(meets & ~is_unknown, is_unknown, truth.isna().to_numpy())
 
 
-def _known_labels(labels: pd.Series, columns: Columns, term: Condition) -> pd.Series:
+def _known_labels(labels: pd.Series, objects: Objects, term: Condition) -> pd.Series:
     """A label in other words than the ontology's says nothing of who is in the slice."""
-    if (dimension := columns.dimensions.get(term.column)) is None:
+    if (dimension := objects.dimensions.get(term.column)) is None:
         return labels
     known = {*dimension.values, NOT_OBSERVABLE, NOT_APPLICABLE}
     return labels.where(labels.map(lambda label: known.issuperset(_as_list(label) or [])), None)
@@ -116,7 +116,7 @@ def _as_list(value: object) -> list | None:
     return None if pd.isna(value) else [value]
 
 
-def _dimension(subjects: Subjects, columns: Columns, term: Condition) -> str:
-    stored = columns.stored[term.column]
-    path = attribute_path(subjects.field if stored.level == "box" else None, stored.path.split(".")[0])
-    return own_fields(subjects.scope.dataset, "tags")[path]["dimension"]
+def _dimension(objects: Objects, term: Condition) -> str:
+    stored = objects.stored[term.column]
+    path = attribute_path(objects.box_field if stored.level == "box" else None, holder_of(stored.path))
+    return own_fields(objects.scope.dataset, "tags")[path]["dimension"]

@@ -14,12 +14,12 @@ from pearl_ops.report.data import Report
 from pearl_ops.slices.leads import Lead
 from pearl_ops.slices.review import Plan, ReviewResult, estimate
 from pearl_ops.store import runs
+from pearl_ops.store.images import paths_by_id
 from pearl_ops.store.locking import locked
 from pearl_ops.store.scope import Scope
 from pearl_ops.store.transactions import transaction
 from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import CropSource
-from pearl_ops.workflows.findings.examples import current_paths
 from pearl_ops.workflows.signoff.review_answers import UNSURE, Asked, check_answer, store_answers, stored_answers
 from pearl_ops.workflows.signoff.review_pages import Page, load_pages, save_pages
 
@@ -112,7 +112,7 @@ class Review(Sample):
             raise PearlOpsError("This review is no longer stored; start it again, which keeps the reviewed values.")
         sample = _as_sample(stored, key)
         # The images may have moved since, as they do when a dataset is exported.
-        paths = current_paths(dataset, [item.sample_id for item in sample.queue])
+        paths = paths_by_id(dataset, [item.sample_id for item in sample.queue])
         sample = replace(
             sample, queue=[replace(item, path=paths.get(item.sample_id, item.path)) for item in sample.queue]
         )

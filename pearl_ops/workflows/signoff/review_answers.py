@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.store.boxes import read_attributes
-from pearl_ops.store.fields import as_label, attribute_path, holds_lists, value_path, values_field
+from pearl_ops.store.fields import as_label, values_field
+from pearl_ops.store.images import values_of
+from pearl_ops.store.paths import attribute_path
+from pearl_ops.store.schema import holds_lists
 from pearl_ops.store.scope import Scope
 from pearl_ops.store.transactions import Transaction
 from pearl_ops.workflows.findings.reports import REVIEW_STEP
@@ -69,9 +71,9 @@ def stored_answers(frames: SampleCollection, asked: Asked) -> dict[str, Any]:
 def store_answers(pending: Transaction, asked: Asked, answers: Mapping[str, tuple[str, Any]]) -> None:
     """``answers`` has a sample id and a value, by box or image. The field widens to lists, and never narrows."""
     name = defaults.REVIEW_PREFIX + asked.name
-    existing = pending.dataset.get_field(attribute_path(asked.field, name))
-    is_list = asked.multi_label or holds_lists(existing)
-    if existing is not None and is_list and not holds_lists(existing):
+    path = attribute_path(asked.field, name)
+    is_list = asked.multi_label or holds_lists(pending.dataset, path)
+    if is_list and pending.dataset.has_field(path) and not holds_lists(pending.dataset, path):
         earlier = _read(Scope.whole(pending.dataset).frames, asked)
         answers = {owner: row for owner, row in earlier.items() if row[1] is not None} | dict(answers)
 
@@ -87,10 +89,8 @@ def _read(frames: SampleCollection, asked: Asked) -> dict[str, tuple[str, Any]]:
     if asked.field:
         boxes = read_attributes(frames, asked.field, [name])
         return {box_id: (sample_id, value) for box_id, sample_id, value in boxes.itertuples()}
-    ids = frames.values("id")
-    kind: fo.Field | None = frames.get_field(name)
-    values = [None] * len(ids) if kind is None else frames.values(value_path(name, kind))
-    return {sample_id: (sample_id, value) for sample_id, value in zip(ids, values, strict=True)}
+    values = values_of(frames, name, frames.values("id"))
+    return {sample_id: (sample_id, value) for sample_id, value in values.items()}
 
 
 def _as_list(value: Any) -> list | None:

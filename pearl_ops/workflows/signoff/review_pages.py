@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import fiftyone as fo
-from fiftyone.operators.store import ExecutionStore
 
 from pearl_ops.core.files import check_version
+from pearl_ops.store.jobs import records
 
 FORMAT_VERSION = 1
 HELD_SECONDS = 3600
+PAGES = "pearl_ops_review_pages"
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Page:
 
 
 def load_pages(dataset: fo.Dataset, review_key: str) -> dict[str, Page]:
-    stored = _store(dataset).get(review_key)
+    stored = records(dataset, PAGES).get(review_key)
     if stored is None:
         return {}
     check_version(stored["format_version"], FORMAT_VERSION, f"The review {review_key!r}")
@@ -39,8 +40,4 @@ def load_pages(dataset: fo.Dataset, review_key: str) -> dict[str, Page]:
 
 def save_pages(dataset: fo.Dataset, review_key: str, pages: dict[str, Page]) -> None:
     listed = [[reviewer, asdict(page)] for reviewer, page in pages.items()]
-    _store(dataset).set(review_key, {"format_version": FORMAT_VERSION, "pages": listed})
-
-
-def _store(dataset: fo.Dataset) -> ExecutionStore:
-    return ExecutionStore.create("pearl_ops_review_pages", dataset._doc.id)
+    records(dataset, PAGES).set(review_key, {"format_version": FORMAT_VERSION, "pages": listed})

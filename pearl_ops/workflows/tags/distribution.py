@@ -1,7 +1,5 @@
 """How a dataset's labels are spread."""
 
-from pathlib import Path
-
 import fiftyone as fo
 from fiftyone import ViewField as F
 from fiftyone.core.collections import SampleCollection
@@ -9,7 +7,10 @@ from fiftyone.core.collections import SampleCollection
 from pearl_ops.core.arguments import absolute
 from pearl_ops.core.defaults import LABEL_PREFIX
 from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.options import declared
+from pearl_ops.store.paths import value_path
 from pearl_ops.store.scope import Scope
+from pearl_ops.workflows.options import Figure, Samples
 
 CONTEXT_FIELDS = ("weather", "country", "place", "timeofday", "scene", "city", "camera")
 
@@ -21,17 +22,14 @@ def label_paths(samples: SampleCollection) -> dict[str, str]:
         name for name in frames.get_field_schema(embedded_doc_type=fo.Classification) if name.startswith(LABEL_PREFIX)
     ]
     context = [name for name in CONTEXT_FIELDS if isinstance(frames.get_field(name), fo.StringField)]
-    return {name.removeprefix(LABEL_PREFIX): f"{name}.label" for name in labels} | {
+    return {name.removeprefix(LABEL_PREFIX): value_path(name, frames.get_field(name)) for name in labels} | {
         (f"recorded {name}" if LABEL_PREFIX + name in labels else name): name for name in context
     }
 
 
-def label_distribution(samples: SampleCollection, figure: str | Path | None = None) -> dict[str, dict[str, int]]:
-    """Counts of each category's values, the most frequent first, and of weather, country and the like.
-
-    Args:
-        figure: also draw them into this ``.png``, ``.svg`` or ``.pdf``.
-    """
+@declared
+def label_distribution(samples: Samples, figure: Figure = None) -> dict[str, dict[str, int]]:
+    """Count each category's labels, the most frequent first, and weather, country and the like."""
     scope = Scope.of(samples)
     paths = label_paths(samples)
     if not paths:

@@ -7,30 +7,28 @@ from typing import Any
 
 import fiftyone as fo
 import psutil
-from fiftyone.operators.store import ExecutionStore
 from tqdm.auto import tqdm
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import check_version
 from pearl_ops.core.progress import Progress
+from pearl_ops.store.jobs import records
 from pearl_ops.training.results import TrainingRun
 from pearl_ops.training.trainer import is_main_process
 
 FORMAT_VERSION = 1
 UPDATE_SECONDS = 1.0
+STATES = "pearl_ops_training"
+CANCELLED = "pearl_ops_cancelled"
 
 
 class CancelledError(PearlOpsError):
     pass
 
 
-def _store(dataset: fo.Dataset, name: str = "pearl_ops_training") -> ExecutionStore:
-    return ExecutionStore.create(name, dataset._doc.id)
-
-
 def list_trainings(dataset: fo.Dataset) -> dict[str, dict[str, Any]]:
     """Each run's state by its folder, the newest last."""
-    store = _store(dataset)
+    store = records(dataset, STATES)
     states = {key: store.get(key) for key in store.list_keys()}
     for key, state in states.items():
         check_version(state["format_version"], FORMAT_VERSION, f"The training run {key}")
@@ -42,13 +40,13 @@ def list_trainings(dataset: fo.Dataset) -> dict[str, dict[str, Any]]:
 
 def cancel_training(dataset: fo.Dataset, out_dir: str) -> None:
     """The run stops at its next batch. Training again in the same folder resumes it."""
-    _store(dataset, "pearl_ops_cancelled").set(out_dir, True)
+    records(dataset, CANCELLED).set(out_dir, True)
 
 
 class Monitor:
     def __init__(self, dataset: fo.Dataset, out_dir: str, field: str | None, progress: Progress) -> None:
-        self._states = _store(dataset)
-        self._cancelled = _store(dataset, "pearl_ops_cancelled")
+        self._states = records(dataset, STATES)
+        self._cancelled = records(dataset, CANCELLED)
         self._key = out_dir
         self._progress = progress
         self._bar = tqdm(disable=None if progress is True and is_main_process() else True, leave=False)

@@ -4,24 +4,26 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core import defaults
 from pearl_ops.core.arguments import as_names
 from pearl_ops.core.errors import PearlOpsError, warn
-from pearl_ops.core.progress import Progress
+from pearl_ops.core.options import Option, declared
+from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.identities import crops_of
-from pearl_ops.objects.labels import TruthFields, labelled_people
-from pearl_ops.objects.table import Subjects
-from pearl_ops.ontology.loading import OntologyLike
+from pearl_ops.objects.labels import labelled_objects
+from pearl_ops.objects.table import Objects
+from pearl_ops.objects.taggings import choose_ontology
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.tagging import calibration
-from pearl_ops.tagging.checkpoint import Checkpoint, ontology_for
+from pearl_ops.tagging.checkpoint import Checkpoint
 from pearl_ops.tagging.comparison import accuracies, compare_rules
 from pearl_ops.tagging.metrics import LEFT_OUT
+from pearl_ops.tagging.options import SCORING, Device, OntologyChoice, TaggingModel
 from pearl_ops.tagging.seen import (
     Excluded,
     Exposure,
@@ -32,37 +34,47 @@ from pearl_ops.tagging.seen import (
     remedy_for,
 )
 from pearl_ops.tagging.tagger import Tagger
+from pearl_ops.workflows.options import (
+    AssumeHeldOut,
+    FieldOrImages,
+    MinClassSize,
+    ObjectClass,
+    Samples,
+    ShowProgress,
+    Truth,
+)
 
 
+@declared
 def calibrate(
-    samples: SampleCollection,
-    field: str | None = None,
-    ontology: OntologyLike | None = None,
-    model: str | Path = defaults.TAGGER,
+    samples: Samples,
+    field: FieldOrImages = None,
+    ontology: OntologyChoice = None,
+    model: TaggingModel = defaults.TAGGER,
     *,
-    scoring: str = defaults.SCORING,
-    truth: TruthFields = None,
-    assume_held_out: bool = False,
-    device: str | None = None,
-    progress: Progress = True,
+    objects: ObjectClass = defaults.OBJECTS,
+    scoring: Annotated[str, SCORING] = defaults.SCORING,
+    truth: Truth = None,
+    assume_held_out: AssumeHeldOut = False,
+    device: Device = None,
+    progress: ShowProgress = True,
 ) -> calibration.Calibration:
-    """Fit each dimension that has 20 labelled people or more. Pass the result to ``tag(calibration=...)``.
+    """Make the confidences true to labelled crops. Pass the result to ``tag(calibration=...)``.
 
-    It corrects the confidences. It moves tags only where that clearly raises balanced accuracy, and does nothing where
-    the fit is worse than none. A checkpoint is calibrated on the people who did not train it.
-
-    Args:
-        assume_held_out: state that an older checkpoint, which kept no record, saw none of these people.
+    It fits each dimension that has 20 labels or more. It moves tags only where that clearly raises balanced accuracy,
+    and does nothing where the fit is worse than none. A checkpoint is calibrated on those who did not train it.
     """
-    subjects, labels = labelled_people(samples, field, ontology_for(ontology, model), truth)
+    kind = Kind.of(objects)
+    ontology = choose_ontology(ontology, model, kind)
+    chosen, labels = labelled_objects(samples, field, kind, ontology, truth)
     tagger = Tagger(ontology, model, device, scoring=scoring, dimensions=labels)
-    labels, excluded = _held_out_labels(subjects, labels, tagger.ontology, tagger.exposures(), assume_held_out)
-    encoded = subjects.embed(tagger, progress)
-    groups = subjects.groups().to_numpy()[encoded.rows]
+    labels, excluded = _held_out_labels(chosen, labels, tagger.ontology, tagger.exposures(), assume_held_out)
+    encoded = chosen.embed(tagger, progress)
+    groups = chosen.groups.to_numpy()[encoded.rows]
     probabilities = tagger.score(encoded.vectors)
 
     fitted = {}
-    is_used = np.zeros(len(subjects.table), bool)
+    is_used = np.zeros(len(chosen), bool)
     for name, positions in labels.items():
         known = positions[encoded.rows] >= 0
         if known.sum() >= calibration.MIN_LABELS and len(set(groups[known])) >= calibration.FOLDS:
@@ -77,82 +89,86 @@ def calibrate(
         raise PearlOpsError(f"No dimension has {needed}; label more.")
     skipped = [name for name in labels if name not in fitted]
     used_labels = {name: labels[name][is_used] for name in fitted}
-    seen = SeenCrops.of(crops_of(subjects.subset(is_used), used_labels, tagger.ontology.dimensions))
+    seen = SeenCrops.of(crops_of(chosen.subset(is_used), used_labels, tagger.ontology.dimensions))
     return calibration.Calibration(fitted, {name: tagger.fingerprint(name) for name in fitted}, seen, skipped)
 
 
+@declared
 def compare_scoring(
-    samples: SampleCollection,
-    field: str | None = None,
-    ontology: OntologyLike | None = None,
-    model: str | Path = defaults.TAGGER,
+    samples: Samples,
+    field: FieldOrImages = None,
+    ontology: OntologyChoice = None,
+    model: TaggingModel = defaults.TAGGER,
     *,
-    truth: TruthFields = None,
-    min_class_size: int = 10,
-    assume_held_out: bool = False,
-    device: str | None = None,
-    progress: Progress = True,
+    objects: ObjectClass = defaults.OBJECTS,
+    truth: Truth = None,
+    min_class_size: MinClassSize = 10,
+    assume_held_out: AssumeHeldOut = False,
+    device: Device = None,
+    progress: ShowProgress = True,
 ) -> pd.DataFrame:
     """Balanced accuracy, with a row for each labelled dimension and a column for each scoring rule.
 
-    The people who trained a checkpoint are left out, as in ``compare_models``.
+    Those who trained a checkpoint are left out, as in ``compare_models``.
     """
-    subjects, labels = labelled_people(samples, field, ontology_for(ontology, model), truth)
+    kind = Kind.of(objects)
+    ontology = choose_ontology(ontology, model, kind)
+    chosen, labels = labelled_objects(samples, field, kind, ontology, truth)
     tagger = Tagger(ontology, model, device, scoring="region", dimensions=labels)
-    labels, excluded = _held_out_labels(subjects, labels, tagger.ontology, tagger.exposures(), assume_held_out)
-    encoded = subjects.embed(tagger, progress)
+    labels, excluded = _held_out_labels(chosen, labels, tagger.ontology, tagger.exposures(), assume_held_out)
+    encoded = chosen.embed(tagger, progress)
     known = {name: positions[encoded.rows] for name, positions in labels.items()}
     return _noting(compare_rules(tagger, encoded.vectors, known, min_class_size=min_class_size), excluded)
 
 
+@declared
 def compare_models(
-    samples: SampleCollection,
-    models: Sequence[str | Path],
-    field: str | None = None,
-    ontology: OntologyLike | None = None,
+    samples: Samples,
+    models: Annotated[Sequence[str | Path], Option("Hub names, folders or checkpoints.")],
+    field: FieldOrImages = None,
+    ontology: OntologyChoice = None,
     *,
-    truth: TruthFields = None,
-    min_class_size: int = 10,
-    assume_held_out: bool = False,
-    device: str | None = None,
-    progress: Progress = True,
+    objects: ObjectClass = defaults.OBJECTS,
+    truth: Truth = None,
+    min_class_size: MinClassSize = 10,
+    assume_held_out: AssumeHeldOut = False,
+    device: Device = None,
+    progress: ShowProgress = True,
 ) -> pd.DataFrame:
     """Balanced accuracy by labelled dimension, its mean and mA, with a column for each model or checkpoint.
 
     All are scored on the same people: those who trained none of them. ``attrs["left_out"]`` counts the others, and a
     dimension with nobody left is NaN. To test across datasets, train on one and pass another here.
-
-    Args:
-        assume_held_out: state that an older checkpoint, which kept no record, saw none of these people.
     """
     if not (names := as_names(models)):
         raise PearlOpsError("There are no models to compare; name at least one.")
-    ontology = ontology_for(ontology, names[-1])
-    subjects, labels = labelled_people(samples, field, ontology, truth)
+    kind = Kind.of(objects)
+    ontology = choose_ontology(ontology, names[-1], kind)
+    chosen, labels = labelled_objects(samples, field, kind, ontology, truth)
     checkpoints = [checkpoint for model in names if (checkpoint := Checkpoint.find(model))]
     exposures = {
         name: [exposure for checkpoint in checkpoints for exposure in checkpoint.exposures(ontology, name)]
         for name in labels
     }
-    labels, excluded = _held_out_labels(subjects, labels, ontology, exposures, assume_held_out)
+    labels, excluded = _held_out_labels(chosen, labels, ontology, exposures, assume_held_out)
     columns = {}
     for model in names:
         tagger = Tagger(ontology, model, device, dimensions=labels)
-        encoded = subjects.embed(tagger, progress)
+        encoded = chosen.embed(tagger, progress)
         known = {name: positions[encoded.rows] for name, positions in labels.items()}
         columns[model] = accuracies(tagger.score(encoded.vectors), known, min_class_size)
     return _noting(pd.DataFrame(columns), excluded)
 
 
 def _held_out_labels(
-    subjects: Subjects,
+    chosen: Objects,
     labels: Mapping[str, np.ndarray],
     ontology: Ontology,
     exposures: Mapping[str, list[Exposure]],
     assume_held_out: bool,
 ) -> tuple[dict[str, np.ndarray], Excluded]:
     """The labels without those of people whom a tagger learned from, and how many those were."""
-    crops = crops_of(subjects, labels, ontology.dimensions)
+    crops = crops_of(chosen, labels, ontology.dimensions)
     reasons = reasons_to_leave_out(crops, exposures, assume_held_out=assume_held_out)
     kept = {}
     excluded = {}

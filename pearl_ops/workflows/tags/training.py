@@ -1,7 +1,7 @@
 """Train a tagger on a collection's labels."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -9,46 +9,52 @@ from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core import defaults
 from pearl_ops.core.arguments import absolute
-from pearl_ops.core.progress import Progress
+from pearl_ops.core.options import Offered, Option, Picks, declared, declared_with
+from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.identities import person_names
-from pearl_ops.objects.labels import TruthFields, labelled_people
-from pearl_ops.ontology.loading import OntologyLike, load_ontology
+from pearl_ops.objects.labels import TruthFields, labelled_objects
+from pearl_ops.objects.taggings import choose_ontology
+from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.store.scope import Scope
+from pearl_ops.tagging.options import Device, OntologyChoice
 from pearl_ops.training.examples import Examples, class_table
 from pearl_ops.training.results import TrainingRun
-from pearl_ops.training.settings import CAPTIONS, Settings
+from pearl_ops.training.settings import CAPTIONS, PRESETS, Settings
 from pearl_ops.training.trainer import check_out_dir, train_tagger
+from pearl_ops.workflows.options import AssumeHeldOut, FieldOrImages, ObjectClass, Samples, ShowProgress, Truth
 from pearl_ops.workflows.tags.monitor import Monitor
 from pearl_ops.workflows.tags.quality import compare_models
 
+RunFolder = Annotated[
+    str | Path,
+    Option("An unfinished run in it is resumed.", "The run's folder", offered=Offered.FORM, picks=Picks.FOLDER),
+]
+Preset = Annotated[str | None, Option("The settings of a paper.", offered=Offered.SHELL, choices=list(PRESETS))]
 
+
+@declared_with(Settings)
 def train(
-    samples: SampleCollection,
-    field: str | None = None,
-    ontology: OntologyLike | None = None,
+    samples: Samples,
+    field: FieldOrImages = None,
+    ontology: OntologyChoice = None,
     *,
-    out_dir: str | Path,
-    preset: str | None = None,
-    truth: TruthFields = None,
-    device: str | None = None,
-    overwrite: bool = False,
-    progress: Progress = True,
+    out_dir: RunFolder,
+    objects: ObjectClass = defaults.OBJECTS,
+    preset: Preset = None,
+    truth: Truth = None,
+    device: Device = None,
+    overwrite: Annotated[
+        bool, Option("A checkpoint, or an unfinished run.", "Replace what is in that folder", offered=Offered.FORM)
+    ] = False,
+    progress: ShowProgress = True,
     **settings: Any,
 ) -> TrainingRun:
-    """Learn from the ``reviewed_*`` and ``label_*`` values. The result's ``checkpoint`` is a ``model=`` for ``tag``.
-
-    Args:
-        out_dir: the run's folder. An unfinished run in it is resumed.
-        preset: ``paper-rn50`` or ``paper-vit-b32``.
-        overwrite: replace a checkpoint or an unfinished run that is there.
-        settings: such as ``model``, ``depth`` (``head``, ``adapters`` or ``full``), ``balance``, ``epochs`` and
-            ``seed``. ``docs/training.md`` lists them.
-    """
+    """Train a tagger on the ``reviewed_*`` and ``label_*`` values. Its ``checkpoint`` is a ``model=`` for ``tag``."""
     chosen = Settings.of(preset, **settings)
     out_dir = absolute(out_dir)
     check_out_dir(out_dir, overwrite)
-    examples, field, ontology = _examples(samples, field, ontology, truth)
+    examples, field, ontology = _examples(samples, field, Kind.of(objects), ontology, truth)
     with Monitor(Scope.of(samples).dataset, str(out_dir), field, progress) as monitor:
         run = train_tagger(
             examples,
@@ -64,35 +70,44 @@ def train(
     return run
 
 
+@declared
 def class_counts(
-    samples: SampleCollection, field: str | None = None, ontology: OntologyLike | None = None, truth: TruthFields = None
+    samples: Samples,
+    field: FieldOrImages = None,
+    ontology: OntologyChoice = None,
+    truth: Truth = None,
+    *,
+    objects: ObjectClass = defaults.OBJECTS,
 ) -> pd.DataFrame:
     """The ``count`` and ``weight`` of each value that ``train`` would learn."""
-    examples, _, ontology = _examples(samples, field, ontology, truth)
+    examples, _, ontology = _examples(samples, field, Kind.of(objects), ontology, truth)
     return class_table(examples.trainable(), ontology).query("count > 0")
 
 
+@declared_with(Settings)
 def compare_captions(
-    training: SampleCollection,
-    test: SampleCollection,
-    field: str | None = None,
-    ontology: OntologyLike | None = None,
+    training: Samples,
+    test: Samples,
+    field: FieldOrImages = None,
+    ontology: OntologyChoice = None,
     *,
-    out_dir: str | Path,
-    truth: TruthFields = None,
-    assume_held_out: bool = False,
-    device: str | None = None,
-    progress: Progress = True,
+    out_dir: RunFolder,
+    objects: ObjectClass = defaults.OBJECTS,
+    preset: Preset = None,
+    truth: Truth = None,
+    assume_held_out: AssumeHeldOut = False,
+    device: Device = None,
+    progress: ShowProgress = True,
     **settings: Any,
 ) -> pd.DataFrame:
     """The table of Vijay et al.: test mA for FP, RP and CP captions, without and with L_ar, and zero-shot.
 
-    Each of the six runs has a folder in ``out_dir``. Finished ones are not trained again. As in ``compare_models``,
-    people of ``test`` who are also in ``training`` are left out.
+    Each of the six runs has a folder in ``out_dir``. Finished ones are not trained again. The depth is ``adapters``
+    unless you or a preset give one. As in ``compare_models``, people of ``test`` who are in ``training`` are left out.
     """
     settings = {name: value for name, value in settings.items() if value is not None}
-    settings = ({} if settings.get("preset") else {"depth": "adapters"}) | settings | {"keep_zero_shot": False}
-    shared: dict[str, Any] = {"truth": truth, "device": device, "progress": progress}
+    settings = ({"preset": preset} if preset else {"depth": "adapters"}) | settings | {"keep_zero_shot": False}
+    shared: dict[str, Any] = {"objects": objects, "truth": truth, "device": device, "progress": progress}
     models = {"zero-shot": Settings.of(**settings).model}
     for captions in CAPTIONS:
         for has_term, words in {False: "without", True: "with"}.items():
@@ -109,9 +124,9 @@ def compare_captions(
 
 
 def _examples(
-    samples: SampleCollection, field: str | None, ontology: OntologyLike | None, truth: TruthFields
+    samples: SampleCollection, field: str | None, kind: Kind, ontology: OntologyLike | None, truth: TruthFields
 ) -> tuple[Examples, str | None, Ontology]:
-    ontology = load_ontology(defaults.ONTOLOGY if ontology is None else ontology)
-    subjects, labels = labelled_people(samples, field, ontology, truth)
-    people = np.array(person_names(subjects), dtype=object)
-    return Examples(subjects.sources(), labels, subjects.groups().to_numpy(), people), subjects.field, ontology
+    ontology = choose_ontology(ontology, defaults.TAGGER, kind)
+    objects, labels = labelled_objects(samples, field, kind, ontology, truth)
+    people = np.array(person_names(objects), dtype=object)
+    return Examples(objects.sources(), labels, objects.groups.to_numpy(), people), objects.box_field, ontology

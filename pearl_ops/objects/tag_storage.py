@@ -8,17 +8,19 @@ from typing import Any
 import fiftyone as fo
 
 from pearl_ops.core.errors import PearlOpsError, some
-from pearl_ops.objects.labels import tagged_dimensions
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.table import Objects
+from pearl_ops.objects.taggings import STEP, tagged_dimensions, taggings_at
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.store import runs
 from pearl_ops.store.boxes import read_attributes
-from pearl_ops.store.fields import as_label, attribute_path, holds_lists, own_fields, values_field
+from pearl_ops.store.fields import as_label, own_fields, values_field
+from pearl_ops.store.images import images_with
+from pearl_ops.store.paths import attribute_path
+from pearl_ops.store.schema import holds_lists
 from pearl_ops.store.transactions import transaction
 from pearl_ops.tagging.decisions import Tags
 
-STEP = "tags"
-NOT_SETTINGS = {"ontology", "dimensions", "status"}
+NOT_SETTINGS = {"ontology", "dimensions", "status", "options"}
 
 
 def tag_paths(field: str | None, prefix: str, names: Collection[str]) -> list[str]:
@@ -26,29 +28,29 @@ def tag_paths(field: str | None, prefix: str, names: Collection[str]) -> list[st
     return paths + [f"{path}_confidence" for path in paths if field]
 
 
-def check_kinds(subjects: Subjects, ontology: Ontology, prefix: str) -> None:
+def check_kinds(objects: Objects, ontology: Ontology, prefix: str) -> None:
     """A field holds single values or lists, so a change between them must not leave anyone's old tag behind."""
-    dataset = subjects.scope.dataset
+    dataset = objects.scope.dataset
     ours = own_fields(dataset, STEP)
     for name, dimension in ontology.dimensions.items():
-        path = attribute_path(subjects.field, prefix + name)
-        is_changed = path in ours and holds_lists(dataset.get_field(path)) != dimension.multi_label
-        if is_changed and not _covers_every_tag(subjects, prefix + name):
+        path = attribute_path(objects.box_field, prefix + name)
+        is_changed = path in ours and holds_lists(dataset, path) != dimension.multi_label
+        if is_changed and not _covers_every_tag(objects, prefix + name):
             raise PearlOpsError(
                 f"{name!r} changes between one value and several, which would erase the tags of the people that are "
-                "not tagged now; tag all of them, or choose another prefix (prefix=, --prefix)."
+                "not tagged now; tag all of them, or choose another prefix (prefix=)."
             )
 
 
 def store_tags(
-    subjects: Subjects, ontology: Ontology, tags: Mapping[str, Tags], settings: dict[str, Any], results: dict
+    objects: Objects, ontology: Ontology, tags: Mapping[str, Tags], settings: dict[str, Any], results: dict
 ) -> str:
     """The tags and their record together, or neither. Returns the run's key."""
-    dataset = subjects.scope.dataset
-    field = subjects.field
+    dataset = objects.scope.dataset
+    field = objects.box_field
     prefix = settings["prefix"]
     with transaction(dataset) as pending:
-        check_kinds(subjects, ontology, prefix)
+        check_kinds(objects, ontology, prefix)
         columns: dict[str, list] = {}
         for name, dimension in ontology.dimensions.items():
             description = f"Predicted by a model: {some(dimension.values, 12)}"
@@ -59,11 +61,11 @@ def store_tags(
             else:
                 pending.declare(values_field(field, f"{prefix}{name}_confidence", *about, "FloatField"))
                 columns[prefix + name], columns[f"{prefix}{name}_confidence"] = tags[name]
-        pending.set_attributes(field, subjects.sample_ids, list(subjects.table.index), columns)
+        pending.set_attributes(field, objects.sample_ids, list(objects.ids), columns)
 
         # An earlier tagging stays on record for a dimension while any of its tags remain.
-        earlier = _taggings(dataset, field, prefix)
-        replaced = [name for name in ontology.dimensions if earlier and _covers_every_tag(subjects, prefix + name)]
+        earlier = taggings_at(dataset, field, prefix)
+        replaced = [name for name in ontology.dimensions if earlier and _covers_every_tag(objects, prefix + name)]
         left = {key: [name for name in tagged_dimensions(own) if name not in replaced] for key, own in earlier.items()}
         key = _choose_key(dataset, ontology, settings, earlier, left)
         for other in earlier.keys() - {key}:
@@ -79,20 +81,15 @@ def store_tags(
     return key
 
 
-def _covers_every_tag(subjects: Subjects, name: str) -> bool:
-    frames = subjects.scope.all_frames
-    if not frames.has_field(attribute_path(subjects.field, name)):
+def _covers_every_tag(objects: Objects, name: str) -> bool:
+    frames = objects.scope.all_frames
+    if not frames.has_field(attribute_path(objects.box_field, name)):
         return True
-    if subjects.field is None:
-        holders = frames.exists(name).values("id")
+    if objects.box_field is None:
+        holders = images_with(frames, name)
     else:
-        holders = read_attributes(frames, subjects.field, [name])[name].dropna().index
-    return set(holders) <= set(subjects.table.index)
-
-
-def _taggings(dataset: fo.Dataset, field: str | None, prefix: str) -> dict[str, dict[str, Any]]:
-    taggings = {key: run.settings for key, run in runs.list_runs(dataset, STEP).items()}
-    return {key: own for key, own in taggings.items() if (own["field"], own["prefix"]) == (field, prefix)}
+        holders = read_attributes(frames, objects.box_field, [name])[name].dropna().index
+    return set(holders) <= set(objects.ids)
 
 
 def _choose_key(
@@ -108,6 +105,7 @@ def _choose_key(
     def can_take(key: str) -> bool:
         if key not in earlier:
             return not dataset.has_run(key)
-        return not left[key] or all(earlier[key].get(name) == settings[name] for name in settings.keys() - NOT_SETTINGS)
+        names = {"objects", *settings} - NOT_SETTINGS
+        return not left[key] or all(earlier[key].get(name) == settings.get(name) for name in names)
 
     return next(filter(can_take, (base if number == 1 else f"{base}_{number}" for number in count(1))))

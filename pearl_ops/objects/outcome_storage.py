@@ -1,0 +1,61 @@
+"""Store each object's outcome in a report or a comparison, with the result that they make."""
+
+import hashlib
+from itertools import count
+from typing import Any
+
+import fiftyone as fo
+
+from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.objects.table import Objects
+from pearl_ops.store import runs
+from pearl_ops.store.fields import Declaration, check_free
+from pearl_ops.store.paths import attribute_path, split_path
+from pearl_ops.store.transactions import transaction
+
+
+def outcome_attribute(dataset: fo.Dataset, key: str) -> str:
+    """A renamed run keeps its attribute, as saved views select by it. So its earlier name may need another."""
+    taken = {other: [split_path(path)[1] for path in run.fields] for other, run in runs.list_runs(dataset).items()}
+    if own := taken.get(key):
+        return own[0]
+    numbered = (f"{key}_outcome" if number == 1 else f"{key}_{number}_outcome" for number in count(1))
+    return next(name for name in numbered if not any(name in names for names in taken.values()))
+
+
+def check_key(objects: Objects, step: str, key: str) -> None:
+    if not key.isidentifier() or key.startswith("_"):
+        raise PearlOpsError(f"{key!r} cannot name a {step}; use letters, digits and underscores.")
+    path = attribute_path(objects.box_field, outcome_attribute(objects.scope.dataset, key))
+    check_free(objects.scope.all_frames, step, [path], f"give the {step} another name (key=)")
+
+
+def store_outcomes(
+    objects: Objects, step: str, key: str | None, settings: dict[str, Any], outcomes: list[str], results: dict[str, Any]
+) -> str:
+    """Without a ``key``, it replaces only a run on the same objects with the same settings. Returns the key."""
+    dataset = objects.scope.dataset
+    ids = list(objects.ids)
+    identity = hashlib.sha256(repr((settings, sorted(ids))).encode()).hexdigest()
+    with transaction(dataset) as pending:
+        key = _choose_key(dataset, step, settings, identity) if key is None else key
+        check_key(objects, step, key)
+        name = outcome_attribute(dataset, key)
+        path = attribute_path(objects.box_field, name)
+        pending.declare(Declaration(path, "StringField", f"The outcome in the {step} {key}", {"step": step}))
+        pending.set_attributes(objects.box_field, objects.sample_ids, ids, {name: outcomes}, clear_others=True)
+        settings = settings | {"identity": identity, "is_complete": True}
+        pending.save_run(key, step, [path], settings, results | {"key": key})
+    objects.scope.refresh()
+    return key
+
+
+def _choose_key(dataset: fo.Dataset, step: str, settings: dict[str, Any], identity: str) -> str:
+    for key, run in runs.list_runs(dataset, step).items():
+        if run.settings["identity"] == identity:
+            return key
+    base = runs.run_key(step, settings["pred_field"] if settings["error"] == "missed" else settings["error"])
+    if "objects" in settings:
+        base = runs.run_key(base, settings["objects"])
+    numbered = (base if number == 1 else f"{base}_{number}" for number in count(1))
+    return next(name for name in numbered if not dataset.has_run(name))
