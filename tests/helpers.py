@@ -123,10 +123,10 @@ def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85, rates=(0.6,
     The tags are stored as tagging stores them, but are drawn at random with the given accuracy.
     """
     from pearl_ops import load_ontology
-    from pearl_ops.objects.table import Subjects
+    from pearl_ops.objects.table import Objects
     from pearl_ops.store.scope import Scope
     from pearl_ops.tagging.decisions import Tags
-    from pearl_ops.workflows.tags import tag_storage
+    from pearl_ops.objects import tag_storage
 
     rng, frames = np.random.default_rng(0), []
     shirts = rng.choice(["red", "blue"], (images, 4), p=[0.3, 0.7])
@@ -141,10 +141,10 @@ def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85, rates=(0.6,
         if Path(path).parent.exists():
             Image.fromarray(np.hstack([figure(shirt) for shirt in row])).save(path.format(number))
     dataset, ontology = make_dataset(frames, path, (256, 128)), load_ontology(SHIRTS).select(["shirt"])
-    subjects, shirts = Subjects.of(Scope.of(dataset), "ground_truth"), shirts.ravel().tolist()
+    people, shirts = Objects.of(Scope.of(dataset), "ground_truth"), shirts.ravel().tolist()
     tags = [shirt if rng.random() < accuracy else {"red": "blue", "blue": "red"}[shirt] for shirt in shirts]
     settings = dict.fromkeys(["model", "revision", "scoring", "precision", "abstain", "person_labels"])
     settings |= {"field": "ground_truth", "prefix": "tag_", "status": "complete"}
-    tag_storage.store_tags(subjects, ontology, {"shirt": Tags(tags, [0.9] * len(tags))}, settings, {})
+    tag_storage.store_tags(people, ontology, {"shirt": Tags(tags, [0.9] * len(tags))}, settings, {})
     dataset.reload()
-    return dataset, dict(zip(subjects.table.index, shirts, strict=True))
+    return dataset, dict(zip(people.ids, shirts, strict=True))

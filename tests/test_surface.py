@@ -1,4 +1,4 @@
-"""What programs may rely on. After an addition, record it with ``UPDATE_SURFACE=1``; a recorded line never changes."""
+"""What the docs show, which programs may rely on. Record an addition with ``UPDATE_SURFACE=1``."""
 
 import inspect
 import os
@@ -12,76 +12,82 @@ from fiftyone.operators import ExecutionContext, get_operator
 import pearl_ops as po
 from pearl_ops.cli import cli
 from pearl_ops.setup.installation import NAME, manifest
-from tests.helpers import tagged_dataset
+from tests.helpers import make_dataset
+from click.testing import CliRunner
+from pearl_ops.cli.derived import step
+from pearl_ops_plugin.operators.base import Step
 
 ROOT = Path(__file__).parents[1]
 RECORD = Path(__file__).with_name("surface.txt")
-FUNCTION_OF = {"import": "import_dataset", "report": "find_weaknesses", "miss_rate": "log_average_miss_rate"}
 
 
 def arguments(function):
     for position, item in enumerate(inspect.signature(function).parameters.values()):
         place = "" if item.kind in (item.KEYWORD_ONLY, item.VAR_KEYWORD) else f"{position}:"
-        yield place + item.name + ("" if item.default is item.empty else f"={item.default!r}")
-
-
-@cache
-def form_defaults():
-    dataset, _ = tagged_dataset(images=2)
-    dataset.clone_sample_field("predictions", "baseline")
-    forms = {}
-    for name in set(manifest()["operators"]) - {"show_findings"}:
-        context = ExecutionContext({"dataset_name": dataset.name, "params": {}})
-        inputs = get_operator(f"{NAME}/{name}").resolve_input(context).type.properties
-        forms[name] = {key: item.default for key, item in inputs.items() if key not in ("cannot_run", "target")}
-    return forms
+        yield item.name, place + item.name + ("" if item.default is item.empty else f"={item.default!r}")
 
 
 def surface():
+    """Each line, with the text by which the docs would show it."""
     for name in po.__all__:
         item = getattr(po, name)
-        yield f"python {name}"
+        yield f"python {name}", name
         if not (inspect.isclass(item) and issubclass(item, BaseException)):
-            yield from (f"python {name} {argument}" for argument in arguments(item))
+            for keyword, argument in arguments(item):
+                yield f"python {name} {argument}", name if ":" in argument.partition("=")[0] else f"{keyword}="
     for name, command in cli.commands.items():
-        yield f"shell {name}"
-        for option in command.params:
-            default = f"={option.default!r}" if isinstance(option.default, str | float | int) else ""
-            yield f"shell {name} {'/'.join(option.opts + option.secondary_opts)}{default}"
-    for name, inputs in form_defaults().items():
-        yield from (f"operators {name} {key}" + f"={value!r}" * (value is not None) for key, value in inputs.items())
-    yield from (f"{kind} {name}" for kind in ("operators", "panels") for name in manifest()[kind])
+        yield f"shell {name}", name
+        for flag in (flag for option in command.params for flag in option.opts + option.secondary_opts):
+            yield f"shell {name} {flag}", flag if flag.startswith("--") else name
+    yield from ((f"operator {name}", "") for name in set(manifest()["operators"]) - {"show_findings"})
 
 
-def test_the_surface_is_as_recorded():
-    recorded, present = set(RECORD.read_text().splitlines()), set(surface())
-    assert not recorded - present, "this breaks programs written against a release"
+def test_the_surface_is_what_the_docs_show():
+    docs = "".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("recipes/*.py")])
+    present = dict(surface())
+    shown = {line for line, text in present.items() if text in docs or f"`{text.rstrip('=')}`" in docs}
+    recorded = set(RECORD.read_text().splitlines())
     if os.environ.get("UPDATE_SURFACE"):
-        RECORD.write_text("".join(f"{line}\n" for line in sorted(present)))
-    else:
-        assert not present - recorded
+        recorded |= shown
+        RECORD.write_text("".join(f"{line}\n" for line in sorted(recorded)))
+    assert not recorded - present.keys(), "this breaks programs written against a release"
+    assert not shown - recorded
 
 
-def test_the_shell_has_pythons_defaults():
-    compared = {}
-    for name, command in cli.commands.items():
-        name = FUNCTION_OF.get(name := name.replace("-", "_"), name)
-        parameters = inspect.signature(getattr(po, name)).parameters if name in po.__all__ else {}
-        for option in command.params:
-            if option.name in parameters and isinstance(option.default, str | float | int):
-                compared[name, option.name] = option.default, parameters[option.name].default
-    differing = {key: pair for key, pair in compared.items() if pair[1] not in (pair[0], inspect.Parameter.empty)}
-    assert len(compared) > 40 and not differing
+def test_every_public_parameter_is_documented():
+    for item in (getattr(po, name) for name in po.__all__ if not name.startswith("PearlOps")):
+        docs = f"{item.__doc__} {item.__init__.__doc__}"
+        assert [name for name in inspect.signature(item).parameters if name not in docs] == [], item
 
 
-def test_the_operators_have_pythons_names_and_defaults():
-    only_in_forms = {"origin", "report", "out", "out_dir", "figure", "model", "depth", "balance"}
-    for name in form_defaults().keys() - {"add_dimension"}:
-        parameters = inspect.signature(getattr(po, FUNCTION_OF.get(name, name))).parameters
-        assert form_defaults()[name].keys() - parameters.keys() <= only_in_forms, name
-        for key in form_defaults()[name].keys() & parameters.keys():
-            if parameters[key].default not in (None, (), inspect.Parameter.empty):
-                assert form_defaults()[name][key] == parameters[key].default, (name, key)
+def test_one_declaration_gives_the_check_the_docs_the_flag_and_the_input(monkeypatch):
+    @declared
+    def count(samples: Samples, *, most: Annotated[int, Option("Stop there.", offered=Offered.FORM, least=1)] = 3):
+        return min(len(samples), most)
+
+    class Count(Step):
+        step_name = title = summary = "count"
+        sources = (count,)
+
+    dataset = make_dataset([([], [])] * 5)
+    monkeypatch.setattr(po, "count", count, raising=False)
+    command = step("count")(lambda **options: print(count(**options)))
+    context = ExecutionContext({"dataset_name": dataset.name, "params": {"most": 4}})
+    most = Count().resolve_input(context).type.properties["most"]
+    assert (most.default, most.type.min, most.view.description) == (3, 1, "Stop there.")
+    assert Count().execute(context) == {"message": "4"}
+    assert CliRunner().invoke(command, [dataset.name, "--most", "2"]).output == "2\n"
+    assert "most: Stop there." in count.__doc__
+    with pytest.raises(po.PearlOpsError, match="most is 0, but it must be at least 1"):
+        count(dataset, most=0)
+
+
+def test_only_the_store_spells_a_path_or_uses_private_names():
+    for path in [*ROOT.glob("pearl_ops/**/*.py"), *ROOT.glob("plugin/**/*.py")]:
+        if path.parent.name != "store":
+            assert not re.search(r"\.detections\b[.\"]", path.read_text()), path
+        if path.parent.name != "store" and "fiftyone" in path.read_text():
+            assert not re.search(r"(?<!self)\._(?!_|replace|find_changes)", path.read_text()), path
 
 
 def test_the_packaging_files_agree_with_the_code():

@@ -22,7 +22,7 @@ from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
 from pearl_ops.training.trainer import check_out_dir
 
-from ..text import markdown_table
+from ..text import markdown_table, split_list
 from .base import Step
 
 FINE_TUNING = {"captions", "attribute_loss", "epochs", "batch_size", "learning_rate"}
@@ -85,9 +85,10 @@ class AddDimension(Step):
         return path if ctx.dataset.has_field(path) else None
 
     def _ontology(self, ctx: Any) -> Ontology:
-        keys = NewDimension.__annotations__.keys() - {"name", "overwrite"}
-        settings = {key: value for key in keys if (value := self.value(ctx, key)) is not None}
-        return custom_ontology(snake_case(ctx.params["name"]), **settings)
+        name = self.value(ctx, "name")
+        settings = {key: value for key in ("values", "region", "multi_label") if (value := self.value(ctx, key))}
+        settings["prompts"] = split_list(self.value(ctx, "prompts") or "", ";")
+        return po.load_ontology({"name": f"custom_{snake_case(name)}", "dimensions": {name: settings}})
 
 
 class EvaluateTags(Step):

@@ -110,6 +110,6 @@ def _map(found: Exploration) -> widgets.Plot:
     rows, columns = (list(dict.fromkeys(cell.labels[side] for cell in found.cells)) for side in (0, 1))
     grid: list[list[Cell]] = [found.cells[at : at + len(columns)] for at in range(0, len(found.cells), len(columns))]
     rates = [[cell.miss_rate if cell.size else None for cell in row] for row in grid]
-    text = [[f"{cell.miss_rate:.0%}<br>of {cell.size:,}" * bool(cell.size) for cell in row] for row in grid]
+    text = [[f"{cell.miss_rate:.0%}<br>of {cell.size:,}" if cell.size else "" for cell in row] for row in grid]
     layout = widgets.titles(*reversed(found.by))
     return widgets.heatmap(rates, rows, columns, "%{text}", layout, text=text, zmax=1, hoverinfo="text")

@@ -28,7 +28,7 @@ def test_a_dataset_with_its_fields_and_runs(stored):
     ]
     assert po.review(dataset, "shirt = red", budget=100).result().verdict == "confirmed"
     assert len(po.load_comparison(dataset, "comparison").worse) == 1
-    assert len(required_combinations(dataset, "ground_truth")) == 1
+    assert len(required_combinations(dataset, "ground_truth", Kind())) == 1
     assert "shirt" in load_diagnosis(dataset)[0].dimensions
 
 

@@ -15,22 +15,25 @@ def boxes(*rows):
 
 
 @pytest.mark.parametrize(
-    ("label", "options", "role"),
+    ("kind", "counted", "ignored", "other"),
     [
-        ("Pedestrian", {}, "person"),
-        ("human.pedestrian.child", {}, "person"),
-        ("person", {"is_flagged": True}, "ignored"),
-        ("DontCare", {}, "ignored"),
-        ("Person_sitting", {}, "ignored"),
-        ("person (other)", {}, "ignored"),
-        ("car", {"is_flagged": True}, "other"),
-        (None, {}, "other"),
-        ("Rider", {"person_labels": ["rider"]}, "person"),
-        ("person", {"person_labels": ["rider"]}, "ignored"),
+        (Kind(), ["Pedestrian", "human.pedestrian.child"], ["DontCare", "Person_sitting", "person (other)"], ["car", None]),
+        (Kind.of("people", ["rider"]), ["Rider"], ["person"], ["car"]),
+        (Kind.of("cyclist"), ["Cyclist", "rider"], ["motorcyclist", "ridergroup"], ["person", "bicycle"]),
+        (Kind.of("Vehicles"), ["Car", "vehicle.bus.rigid", "truck"], ["DontCare", "cargroup"], ["person", "rider", "crowd"]),
+        (Kind.of("car"), ["car", "Cars", "vehicle.car"], ["car?", "ignore region"], ["truck", "caravan", "person"]),
+        (Kind.of("traffic lights"), ["traffic_light", "TrafficLight"], ["DontCare"], ["traffic sign", "light"]),
     ],
 )
-def test_roles(label, options, role):
-    assert role_of(label, **options) == role
+def test_roles(kind, counted, ignored, other):
+    for role, labels in {Role.PERSON: counted, Role.IGNORED: ignored, Role.OTHER: other}.items():
+        assert [kind.role_of(label) for label in labels] == [role] * len(labels)
+    assert (kind.role_of(counted[0], True), kind.role_of(other[0], True)) == (Role.IGNORED, Role.OTHER)
+
+
+def test_a_kinds_plural():
+    nouns = [Kind.of(name).noun for name in ("person", "bus", "traffic light", "lorry", "trolley", "cones")]
+    assert nouns == ["people", "buses", "traffic lights", "lorries", "trolleys", "cones"]
 
 
 def test_the_best_score_takes_the_person_and_a_region_absorbs_any_number():

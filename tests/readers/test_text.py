@@ -150,4 +150,4 @@ def test_unclear_yaml_is_refused(tmp_path, text, message):
     ],
 )
 def test_doubtful_people_are_neither_hit_nor_miss(label, person_labels, role):
-    assert role_of(label, person_labels=person_labels) is role
+    assert Kind.of("person", person_labels).role_of(label) is role

@@ -30,7 +30,7 @@ def scores(dataset):
 
 
 def counted(dataset):
-    return Pairs.of(Scope.of(dataset), "predictions", "ground_truth", None)
+    return Pairs.of(Scope.of(dataset), "predictions", "ground_truth", Kind())
 
 
 def test_videos_without_results_are_missed_until_the_user_says_otherwise(dataset, tmp_path):

@@ -14,7 +14,7 @@ import pearl_ops as po
 from pearl_ops.cli import cli
 from pearl_ops.objects.held_out import held_out
 from pearl_ops.objects.identities import person_names
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.table import Objects
 from pearl_ops.store import runs
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.seen import CALIBRATED, TRAINED, UNRECORDED
@@ -110,9 +110,9 @@ def test_every_figure_leaves_out_the_training_people(source, checkpoint, tiny_mo
     assert models.attrs["left_out"] == {"shirt": {TRAINED: 24}}
     assert "24 crops" in CliRunner().invoke(cli, ["compare-models", dataset.name, checkpoint]).output
 
-    subjects = Subjects.of(Scope.of(dataset), FIELD)
-    assert held_out(subjects, "shirt").tolist() == [False] * 24 + [True] * 16
-    assert held_out(subjects, "trousers").all()  # it had no labels, so training never touched it
+    people = Objects.of(Scope.of(dataset), FIELD)
+    assert held_out(people, "shirt").tolist() == [False] * 24 + [True] * 16
+    assert held_out(people, "trousers").all()  # it had no labels, so training never touched it
 
 
 def test_a_copy_with_other_paths_rounded_boxes_and_no_identities(checkpoint, tmp_path):
@@ -148,7 +148,7 @@ def test_strangers_with_the_same_identity_numbers_are_scored(checkpoint, tmp_pat
 def test_the_names_of_tracks_and_videos_as_checkpoints_store_them():
     boxes = [{"identity": "007"}, {"track_id": "a/3"}, {"index": 3}, {"index": 0}, {"index": -1}]
     dataset = make_dataset([(boxes, [], {"video": "a"}), ([{}], [])])
-    names = person_names(Subjects.of(Scope.of(dataset), FIELD))
+    names = person_names(Objects.of(Scope.of(dataset), FIELD))
     assert names == ["identity 7", "video a track 3", "video a track 3", "video a track 0", "video a", None]
 
 
@@ -206,7 +206,7 @@ def test_tags_and_a_diagnosis_stored_before_there_were_records(source, checkpoin
     content["diagnosis"]["format_version"] = 1
     runs.save_run(dataset, key, "diagnosis", [], {}, content)
 
-    assert not held_out(Subjects.of(Scope.of(dataset), FIELD), "shirt").any()
+    assert not held_out(Objects.of(Scope.of(dataset), FIELD), "shirt").any()
     assert UNRECORDED in _summary(load_diagnosis(dataset)[0], "shirt")
 
 

@@ -7,7 +7,7 @@ import fiftyone as fo
 import pytest
 
 import pearl_ops as po
-from pearl_ops.objects.labels import StoredTags
+from pearl_ops.objects.taggings import StoredTags
 from pearl_ops.workflows.tags.diagnosis import load_diagnosis
 from pearl_ops.workflows.tags.explaining import explain_stored_tag
 from tests.helpers import SHIRTS, figure, make_dataset, tagged_dataset, voc, write
@@ -189,7 +189,7 @@ def test_each_dimension_keeps_the_settings_that_tagged_it(people, tiny_model):
     box = people.first().ground_truth.detections[0]
     for tables in (
         po.inspect_crop(people, box.id),
-        explain_stored_tag(people, box.id, "ground_truth", "tag_", "shirt"),
+        explain_stored_tag(people, box.id, po.diagnose_tags(people), "shirt"),
     ):
         assert tables["shirt"].iloc[:, 0][box.tag_shirt] == pytest.approx(box.tag_shirt_confidence, abs=1e-3)
 

@@ -3,7 +3,7 @@
 import pytest
 
 import pearl_ops as po
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.table import Objects
 from pearl_ops.store.scope import Scope, load_samples
 from tests.helpers import SHIRTS, tagged_dataset
 
@@ -38,4 +38,4 @@ def test_a_name_with_a_dollar_is_refused(dataset, argument):
 @pytest.mark.parametrize("field", ["ground_truth", None])
 def test_what_is_no_path_is_nobodys_attribute(dataset, field):
     names = ["$$ROOT", "$", "label.$x", "ground_truth.$x", "", ".", "a..b", "label.", "a\0", "a." * 300 + "a"]
-    assert Subjects.of(Scope.of(dataset), field).attributes(names).isna().all(axis=None)
+    assert Objects.of(Scope.of(dataset), field).read(names).isna().all(axis=None)

@@ -7,7 +7,7 @@ from PIL import Image
 
 import pearl_ops as po
 from pearl_ops.objects.measuring import store_measurements
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.table import Objects
 from pearl_ops.store.scope import Scope
 from pearl_ops.vision import encoder
 from pearl_ops.vision.backbone import Backbone
@@ -158,9 +158,9 @@ def test_one_person_label_is_a_name_and_not_its_letters(folder):
 
 def test_measurements_are_written_only_where_they_changed(folder):
     dataset = pairs(folder, [LEFT], [], [LEFT])
-    subjects = Subjects.of(Scope.of(dataset), "ground_truth")
-    store_measurements(subjects, pd.DataFrame({"height": [1.0, 2.0], "blur": np.nan}, subjects.table.index))
+    people = Objects.of(Scope.of(dataset), "ground_truth")
+    store_measurements(people, pd.DataFrame({"height": [1.0, 2.0], "blur": np.nan}, people.ids))
     before = dataset.values("last_modified_at")
-    store_measurements(subjects, pd.DataFrame({"height": [1.0, 3.0], "blur": np.nan}, subjects.table.index))
+    store_measurements(people, pd.DataFrame({"height": [1.0, 3.0], "blur": np.nan}, people.ids))
     assert dataset.values("ground_truth.detections.measured_height", unwind=True) == [1, 3]
     assert np.not_equal(dataset.values("last_modified_at"), before).tolist() == [False, False, True]

@@ -7,7 +7,7 @@ from PIL import Image
 import pearl_ops as po
 from pearl_ops.matching.linking import link_boxes
 from pearl_ops.objects.clustering import cluster
-from pearl_ops.objects.table import Subjects
+from pearl_ops.objects.table import Objects
 from pearl_ops.store.scope import Scope
 from tests.helpers import make_dataset, write
 
@@ -30,7 +30,7 @@ def test_videos_are_known_by_their_usual_fields_in_any_order(names):
         return [{"bounding_box": [number % 30 / 40, 0.1, 0.05, 0.2]}], [], fields
 
     dataset = make_dataset([frame(number) for number in range(60)])
-    clustering = cluster(Subjects.of(Scope.of(dataset.shuffle(seed=1)), "ground_truth"))
+    clustering = cluster(Objects.of(Scope.of(dataset.shuffle(seed=1)), "ground_truth"))
     assert (clustering.videos.nunique(), clustering.clusters.count, clustering.linked) == (2, 2, 60)
 
 

@@ -193,7 +193,7 @@ EDITS = [
 def test_an_untouched_report_reads_no_boxes_and_every_kind_of_edit_is_noticed(edit, monkeypatch):
     po.find_weaknesses(dataset := make_dataset([([{}], [])] * 2))
     with monkeypatch.context() as patched:
-        patched.delattr("pearl_ops.objects.staleness._digest")
+        patched.delattr("pearl_ops.objects.staleness.digest_of")
         assert po.load_report(dataset).out_of_date == []
     edit(dataset)
     assert "boxes" in po.load_report(dataset).out_of_date
