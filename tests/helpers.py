@@ -123,10 +123,10 @@ def tagged_dataset(images=100, path="/absent/{}.jpg", accuracy=0.85, rates=(0.6,
     The tags are stored as tagging stores them, but are drawn at random with the given accuracy.
     """
     from pearl_ops import load_ontology
+    from pearl_ops.objects import tag_storage
     from pearl_ops.objects.table import Objects
     from pearl_ops.store.scope import Scope
     from pearl_ops.tagging.decisions import Tags
-    from pearl_ops.objects import tag_storage
 
     rng, frames = np.random.default_rng(0), []
     shirts = rng.choice(["red", "blue"], (images, 4), p=[0.3, 0.7])

@@ -2,20 +2,24 @@
 
 import inspect
 import os
+import re
 import tomllib
-from functools import cache
 from pathlib import Path
+from typing import Annotated
 
+import pytest
 import yaml
-from fiftyone.operators import ExecutionContext, get_operator
+from click.testing import CliRunner
+from fiftyone.operators import ExecutionContext
+from pearl_ops_plugin.operators.base import Step
 
 import pearl_ops as po
 from pearl_ops.cli import cli
-from pearl_ops.setup.installation import NAME, manifest
-from tests.helpers import make_dataset
-from click.testing import CliRunner
 from pearl_ops.cli.derived import step
-from pearl_ops_plugin.operators.base import Step
+from pearl_ops.core.options import Offered, Option, declared
+from pearl_ops.setup.installation import manifest
+from pearl_ops.workflows.options import Samples
+from tests.helpers import make_dataset
 
 ROOT = Path(__file__).parents[1]
 RECORD = Path(__file__).with_name("surface.txt")
@@ -43,7 +47,9 @@ def surface():
 
 
 def test_the_surface_is_what_the_docs_show():
-    docs = "".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("recipes/*.py")])
+    docs = "".join(
+        path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("recipes/*.py")]
+    )
     present = dict(surface())
     shown = {line for line, text in present.items() if text in docs or f"`{text.rstrip('=')}`" in docs}
     recorded = set(RECORD.read_text().splitlines())

@@ -108,7 +108,8 @@ class Coverage:
         counts = content["counts"]
         if isinstance(counts, dict):
             counts = _unpack(counts, len(values))
-        return cls(**content | {"values": values, "counts": counts, "required": required})
+        parts: dict[str, Any] = {"values": values, "counts": counts, "required": required}
+        return cls(**content | parts)
 
 
 def _pack(counts: list[list[int]]) -> dict[str, str]:

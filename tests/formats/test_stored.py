@@ -8,6 +8,7 @@ import fiftyone as fo
 import pytest
 
 import pearl_ops as po
+from pearl_ops.matching.roles import Kind
 from pearl_ops.vision.cache import VectorCache, make_key
 from pearl_ops.workflows.findings.coverage import required_combinations
 from pearl_ops.workflows.tags.diagnosis import load_diagnosis

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from pearl_ops.matching.boxes import crowding, match
 from pearl_ops.matching.miss_rate import SUBSETS, ImageBoxes, compute_curve
-from pearl_ops.matching.roles import role_of
+from pearl_ops.matching.roles import Kind, Role
 
 BOXES = st.lists(st.tuples(*[st.integers(0, 12)] * 4), max_size=6)
 
@@ -17,10 +17,20 @@ def boxes(*rows):
 @pytest.mark.parametrize(
     ("kind", "counted", "ignored", "other"),
     [
-        (Kind(), ["Pedestrian", "human.pedestrian.child"], ["DontCare", "Person_sitting", "person (other)"], ["car", None]),
+        (
+            Kind(),
+            ["Pedestrian", "human.pedestrian.child"],
+            ["DontCare", "Person_sitting", "person (other)"],
+            ["car", None],
+        ),
         (Kind.of("people", ["rider"]), ["Rider"], ["person"], ["car"]),
         (Kind.of("cyclist"), ["Cyclist", "rider"], ["motorcyclist", "ridergroup"], ["person", "bicycle"]),
-        (Kind.of("Vehicles"), ["Car", "vehicle.bus.rigid", "truck"], ["DontCare", "cargroup"], ["person", "rider", "crowd"]),
+        (
+            Kind.of("Vehicles"),
+            ["Car", "vehicle.bus.rigid", "truck"],
+            ["DontCare", "cargroup"],
+            ["person", "rider", "crowd"],
+        ),
         (Kind.of("car"), ["car", "Cars", "vehicle.car"], ["car?", "ignore region"], ["truck", "caravan", "person"]),
         (Kind.of("traffic lights"), ["traffic_light", "TrafficLight"], ["DontCare"], ["traffic sign", "light"]),
     ],

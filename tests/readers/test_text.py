@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pearl_ops import PearlOpsError
-from pearl_ops import load_ontology
+from pearl_ops import PearlOpsError, load_ontology
 from pearl_ops.core.files import read_text
 from pearl_ops.core.numbers import number
-from pearl_ops.matching.roles import Role, role_of
+from pearl_ops.matching.roles import Kind, Role
 from pearl_ops.readers.lines import split_fields
 from tests.helpers import read, write
 

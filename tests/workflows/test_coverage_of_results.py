@@ -3,6 +3,7 @@
 import pytest
 
 import pearl_ops as po
+from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.pairs import Pairs
 from pearl_ops.store.detection_targets import Filling
 from pearl_ops.store.scope import Scope

@@ -23,7 +23,7 @@ from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.workflows.findings.weaknesses import find_weaknesses
 from pearl_ops.workflows.ingest.detection import detect
 from pearl_ops.workflows.ingest.detectors import DetectorLike, check_detector
-from pearl_ops.workflows.ingest.importing import import_dataset
+from pearl_ops.workflows.ingest.importing import DatasetFormat, import_dataset
 from pearl_ops.workflows.ingest.predictions import import_predictions
 from pearl_ops.workflows.options import (
     ClassNames,

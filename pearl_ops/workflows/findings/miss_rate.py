@@ -51,7 +51,7 @@ def miss_rate_curve(
         ImageBoxes(truth[people], visibility[people], truth[ignored], predictions[predicted], scores[predicted])
         for people, ignored, predicted in pairs.by_image()
     )
-    return compute_curve(images, subset, iou, kind.noun)
+    return replace(compute_curve(images, subset, iou), noun=kind.noun)
 
 
 @declared
