@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pearl_ops import PearlOpsError
-from pearl_ops import load_ontology
+from pearl_ops import PearlOpsError, load_ontology
 from pearl_ops.core.files import read_json, read_yaml
 from pearl_ops.report.requirements import load_requirements
 from pearl_ops.tagging.calibration import Calibration

@@ -65,6 +65,7 @@ class MissRateCurve:
     confidence: np.ndarray
     fppi: np.ndarray
     miss_rate: np.ndarray
+    noun: str = "people"
 
     def at(self, fppi: np.ndarray) -> np.ndarray:
         """The miss rate at the last point within each FPPI, or 1 where there is none.
@@ -79,7 +80,7 @@ class MissRateCurve:
         return float(self.at(REFERENCE_FPPI).prod() ** (1 / len(REFERENCE_FPPI)))
 
     def __str__(self) -> str:
-        return f"{self.log_average:.2%} ({self.subset}; {self.people:,} people in {self.images:,} images)"
+        return f"{self.log_average:.2%} ({self.subset}; {self.people:,} {self.noun} in {self.images:,} images)"
 
 
 def compute_curve(images: Iterable[ImageBoxes], subset: Subset, iou: float) -> MissRateCurve:

@@ -38,7 +38,7 @@ def tag_sources(
     tagger: Tagger, sources: Sequence[CropSource], visibility: np.ndarray, *, abstain: bool, progress: Progress
 ) -> Tagged:
     tagger.encode_prompts(progress)
-    with counting("Tagging people", len(sources), progress) as part_of:
+    with counting("Tagging", len(sources), progress) as part_of:
         chunks = [slice(start, start + CHUNK_CROPS) for start in range(0, len(sources), CHUNK_CROPS)]
         return Tagged.joined([_tag(tagger, sources[at], visibility[at], abstain, part_of(at)) for at in chunks])
 

@@ -66,7 +66,7 @@ def tag_on_ray(
         compute=ray.data.ActorPoolStrategy(size=gpus or len(cores)),
         **resources,
     )
-    rows = track(results.iter_rows(), f"Tagging people, {TASK_CROPS} at a time", len(tasks), progress)
+    rows = track(results.iter_rows(), f"Tagging, {TASK_CROPS} at a time", len(tasks), progress)
     parts = {row["start"]: _read(json.loads(row["result"])) for row in rows}
     return Tagged.joined([parts[at.start] for at in chunks])
 

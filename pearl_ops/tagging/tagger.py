@@ -26,7 +26,7 @@ from pearl_ops.vision.cache import make_key
 from pearl_ops.vision.encoder import PIXELS, CropSource, Encoded, encode_sources, encode_texts, pixel_vector
 
 if TYPE_CHECKING:
-    from pearl_ops.vision.backbone import Backbone
+    from pearl_ops.vision.interface import Backbone
 
 TUNED = "tuned "
 """Before a region's name: its embedding by a checkpoint's fine-tuned tower."""

@@ -1,7 +1,6 @@
 """False reports and power of the search and of the paired comparison, in seeded simulations."""
 
-from pearl_ops import find_changes
-from pearl_ops import find_slices
+from pearl_ops import find_changes, find_slices
 from tests.slices import simulations
 
 RUNS = 200

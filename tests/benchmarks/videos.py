@@ -1,7 +1,6 @@
 """False reports, power and false passes of the gate on video, in seeded simulations."""
 
-from pearl_ops import find_changes
-from pearl_ops import find_slices
+from pearl_ops import find_changes, find_slices
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.slices.intervals import rate_interval
 from tests.slices import videos

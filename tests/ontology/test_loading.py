@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pearl_ops import PearlOpsError
-from pearl_ops import load_ontology
+from pearl_ops import PearlOpsError, load_ontology
 from pearl_ops.ontology.loading import PRESETS
 from tests.helpers import write
 

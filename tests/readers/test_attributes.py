@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
-from pearl_ops import PearlOpsError
-from pearl_ops import load_ontology
+from pearl_ops import PearlOpsError, load_ontology
 from pearl_ops.ontology.loading import PRESETS
 from pearl_ops.readers.attributes.mapping import BUILT_IN, read_mapping
 from tests.helpers import read, write

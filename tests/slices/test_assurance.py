@@ -5,9 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from pearl_ops import PearlOpsError
-from pearl_ops import find_changes
-from pearl_ops import find_slices
+from pearl_ops import PearlOpsError, find_changes, find_slices
 from pearl_ops.slices.conditions import rows_meeting
 from pearl_ops.slices.parsing import as_text, parse_slice
 from pearl_ops.slices.power import smallest_rise, smallest_weakness

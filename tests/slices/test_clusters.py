@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pearl_ops import find_changes
-from pearl_ops import find_slices
+from pearl_ops import find_changes, find_slices
 from pearl_ops.slices.clusters import Clusters, nest
 from pearl_ops.slices.variation import ALLOWANCE, Variation
 from tests.slices import simulations, videos

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
-from pearl_ops import PearlOpsError
-from pearl_ops import find_slices
+from pearl_ops import PearlOpsError, find_slices
 from pearl_ops.slices.conditions import encode_column
 from pearl_ops.slices.contrasts import ClusterTest
 from pearl_ops.slices.scan import rows_of, scan

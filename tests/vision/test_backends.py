@@ -7,8 +7,7 @@ import torch
 from PIL import Image
 from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel
 
-from pearl_ops import PearlOpsError
-from pearl_ops import Tagger
+from pearl_ops import PearlOpsError, Tagger
 from pearl_ops.core import defaults
 from pearl_ops.vision.backbone import load_backbone
 from pearl_ops.vision.crops import pad_to_square

@@ -14,9 +14,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer
 
 import pearl_ops as po
-from pearl_ops import PearlOpsError
-from pearl_ops import PearlOpsWarning
-from pearl_ops import Tagger
+from pearl_ops import PearlOpsError, PearlOpsWarning, Tagger
 from pearl_ops.vision import backbone as backbones
 from pearl_ops.vision import open_clip_loading
 from pearl_ops.vision.activation import uses_quick_gelu

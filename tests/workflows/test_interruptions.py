@@ -15,8 +15,8 @@ from pymongo.errors import ServerSelectionTimeoutError
 
 import pearl_ops as po
 from pearl_ops.store import runs
-from pearl_ops.vision.backbone import Backbone
 from pearl_ops.vision.detector import Detector, Prediction
+from pearl_ops.vision.interface import Backbone
 from tests.helpers import SHIRTS, figure, make_dataset, planted_dataset, voc, write
 
 WRITES = [

@@ -10,7 +10,7 @@ from pearl_ops.objects.measuring import store_measurements
 from pearl_ops.objects.table import Objects
 from pearl_ops.store.scope import Scope
 from pearl_ops.vision import encoder
-from pearl_ops.vision.backbone import Backbone
+from pearl_ops.vision.interface import Backbone
 from tests.helpers import SHIRTS, figure, make_dataset, write
 
 LEFT, RIGHT = {"bounding_box": [0, 0, 0.5, 1]}, {"bounding_box": [0.5, 0, 0.6, 1]}

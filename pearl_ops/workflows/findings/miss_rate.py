@@ -1,6 +1,7 @@
 """The log-average miss rate of a dataset's predictions."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
