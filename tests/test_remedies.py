@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import pearl_ops as po
 from pearl_ops.cli import cli
-from pearl_ops.core.remedies import for_python, reword
+from pearl_ops.core.remedies import reword
 from tests.helpers import make_dataset, write
 
 OTHER_PROGRAMS = ("ray start --head",)
@@ -30,12 +30,12 @@ def messages():
 def test_every_option_in_a_message_can_be_reworded():
     for message in messages():
         if " " in message and not any(program in message for program in OTHER_PROGRAMS):
-            assert not re.search(r"[ (]--\w", for_python(message)), message
+            assert not re.search(r"[ (]--\w", message), message
             assert not re.search(r"(?: | \()[a-z_]+=(True|False|'|[ ,.)])", reword(message, lambda _: "it")), message
 
 
 def test_an_option_that_a_surface_lacks_is_left_out_or_placed_in_python():
-    message = "Choose another prefix (prefix=, --prefix), or replace it (overwrite=True, --overwrite)."
+    message = "Choose another prefix (prefix=), or replace it (overwrite=True)."
     assert reword(message, lambda option: None) == "Choose another prefix (prefix= in Python)."
     call = "Use to_frames(sample_frames=True), not 'a=b'."
     assert reword(call, lambda option: "it") == call

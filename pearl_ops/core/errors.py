@@ -4,14 +4,9 @@ import inspect
 import warnings
 from collections.abc import Iterable
 
-from pearl_ops.core.remedies import for_python
-
 
 class PearlOpsError(ValueError):
     """A problem with the input or the settings. The message names the cause and the remedy."""
-
-    def __str__(self) -> str:
-        return for_python(super().__str__())
 
 
 class PearlOpsWarning(UserWarning):

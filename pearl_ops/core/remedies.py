@@ -27,12 +27,6 @@ _OPTION = (
 _SPLIT = r"dataset\.match_tags\('(?P<split>\w+)'\)"
 OPTION = re.compile(f"{_OPTION}|{_SPLIT}")
 ALTERNATIVE = re.compile(rf",? or [^,;.()]+ \({_OPTION}\)")
-WITH_FLAG = re.compile(rf"(?P<python>{_OPTION}|{_SPLIT})(?:, --[\w -]+(?=\))| \(--[\w -]+\))")
-
-
-def for_python(message: str) -> str:
-    """Without the command line's flags, which a message may give beside a keyword."""
-    return WITH_FLAG.sub(r"\g<python>", message)
 
 
 def reword(message: str, name: Namer) -> str:
@@ -44,7 +38,7 @@ def reword(message: str, name: Namer) -> str:
     def named(found: re.Match[str]) -> str:
         return name(_option(found)) or f"{found[0]} in Python"
 
-    return OPTION.sub(named, ALTERNATIVE.sub(if_offered, for_python(message)))
+    return OPTION.sub(named, ALTERNATIVE.sub(if_offered, message))
 
 
 def _option(found: re.Match[str]) -> Option:

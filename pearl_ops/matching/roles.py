@@ -48,7 +48,7 @@ IGNORE_FLAGS = ("ignore", "iscrowd", "crowd", "difficult", "IsGroupOf")
 
 
 class Role(StrEnum):
-    PERSON = "counted"
+    COUNTED = "counted"
     IGNORED = "ignored"
     OTHER = "other"
 
@@ -89,7 +89,7 @@ class Kind:
     def overlaps(self, other: "Kind") -> bool:
         """Whether a box can count as both, as a car does for “car” and for “vehicle”."""
         return any(
-            first.role_of(label) is Role.PERSON
+            first.role_of(label) is Role.COUNTED
             for first, second in ((self, other), (other, self))
             for label in second.labels or [second.name]
         )
@@ -98,7 +98,7 @@ class Kind:
         name = _normal(label)
         is_counted = self._is_usual(name) if self.labels is None else name in map(_normal, self.labels)
         if is_counted:
-            return Role.IGNORED if is_flagged else Role.PERSON
+            return Role.IGNORED if is_flagged else Role.COUNTED
         name = name.removesuffix("?")
         is_ignored = name in IGNORE_REGIONS or name in IGNORED_LABELS.get(self.name, ())
         is_a_group = name.endswith("group") and self._is_usual(name.removesuffix("group").rstrip("_"))

@@ -30,4 +30,4 @@ def choose_field(scope: Scope, field: str | None, kind: Kind, ontology: Ontology
 
 def _holds(scope: Scope, field: str, kind: Kind) -> bool:
     labels = scope.all_frames.distinct(attribute_path(field, "label"))
-    return any(kind.role_of(label) is Role.PERSON for label in labels)
+    return any(kind.role_of(label) is Role.COUNTED for label in labels)

@@ -101,7 +101,7 @@ def store_measurements(objects: Objects, table: pd.DataFrame) -> None:
 def _crowding(objects: Objects, min_confidence: float) -> pd.Series:
     """A view that hides a neighbour does not make the street emptier, so this looks at the whole dataset."""
     everyone = with_roles(read_boxes(objects.scope.all_frames, str(objects.box_field)), objects.kind)
-    is_neighbour = (everyone["role"] == Role.PERSON.value) & ~(everyone["confidence"] < min_confidence)
+    is_neighbour = (everyone["role"] == Role.COUNTED.value) & ~(everyone["confidence"] < min_confidence)
     everyone = everyone[is_neighbour | everyone.index.isin(objects.ids)]
     xywh = everyone[XYWH].to_numpy()
     covered = np.zeros(len(everyone))

@@ -54,7 +54,7 @@ class Pairs:
         """For each image, the row positions of its objects, its ignore regions and its predictions."""
         truth = self.truth.groupby("sample_id").indices
         predictions = self.predictions.groupby("sample_id").indices
-        is_counted = (self.truth["role"] == Role.PERSON.value).to_numpy()
+        is_counted = (self.truth["role"] == Role.COUNTED.value).to_numpy()
         none = np.empty(0, int)
         for sample_id in self.images.index:
             rows = truth.get(sample_id, none)
@@ -96,9 +96,9 @@ def _is_unseen(scope: Scope, field: str, ids: pd.Index, notes: list[str]) -> np.
 def _read_predictions(scope: Scope, field: str, kind: Kind, image_ids: pd.Index, notes: list[str]) -> pd.DataFrame:
     """A detector need not use the labels that the user named for the ground truth, so the usual ones count too."""
     boxes = with_roles(read_boxes(scope.frames, field), kind)
-    is_counted = boxes["role"] == Role.PERSON.value
+    is_counted = boxes["role"] == Role.COUNTED.value
     if kind.labels is not None:
-        is_counted |= with_roles(boxes, Kind(kind.name))["role"] == Role.PERSON.value
+        is_counted |= with_roles(boxes, Kind(kind.name))["role"] == Role.COUNTED.value
     if len(boxes) and not is_counted.any():
         notes.append(
             f"No prediction in {field!r} is of {kind.noun}, so everyone counts as missed: its labels are "

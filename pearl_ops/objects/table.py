@@ -124,7 +124,7 @@ def read_truth(scope: Scope, box_field: str, kind: Kind) -> pd.DataFrame:
     """Every box with its ``role``, and whether it ``is_chosen``: an object that the scope asks about. Some must be."""
     scope.require_boxes(box_field)
     boxes = with_roles(read_boxes(scope.frames, box_field), kind)
-    boxes["is_chosen"] = boxes["role"] == Role.PERSON.value
+    boxes["is_chosen"] = boxes["role"] == Role.COUNTED.value
     if (patch_ids := scope.patch_ids(box_field)) is not None:
         boxes["is_chosen"] &= boxes.index.isin(patch_ids)
     if not boxes["is_chosen"].any():

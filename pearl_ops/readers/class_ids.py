@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.core.files import snake_case
 from pearl_ops.matching.boxes import closest
-from pearl_ops.matching.roles import Role, role_of
+from pearl_ops.matching.roles import Kind, Role, role_of
 from pearl_ops.readers import known_classes
 from pearl_ops.readers.known_images import KnownImage, beside_truth, evenly_spaced
 from pearl_ops.readers.predictions import RESULTS_FORMATS
@@ -66,7 +66,7 @@ def _first_id(ids: set[int], format: str) -> int:
 
 
 def _has_people(images: Sequence[KnownImage]) -> bool:
-    return any(role_of(label) is Role.PERSON for image in images for label in image.true_labels)
+    return any(role_of(label) is Role.COUNTED for image in images for label in image.true_labels)
 
 
 def _infer_names(
@@ -126,9 +126,10 @@ def _votes_on_objects(names: Names, tally: Tally) -> tuple[int, int]:
     agreements = 0
     contradictions = 0
     for (class_id, label), count in tally.items():
-        if role_of(label) is Role.PERSON:
+        if role_of(label) is Role.COUNTED:
             continue
-        if snake_case(names[class_id]) in (snake_case(label), snake_case(label.rpartition(".")[2])):  # vehicle.car
+        is_same = snake_case(names[class_id]) in (snake_case(label), snake_case(label.rpartition(".")[2]))
+        if is_same or all(Kind("vehicle").role_of(name) is Role.COUNTED for name in (names[class_id], label)):
             agreements += count
         elif role_of(label) is Role.OTHER:
             contradictions += count
@@ -185,7 +186,7 @@ def _possible_names(ids: set[int], format: str, truth: TrueClasses) -> list[Name
             # Without a list, the order is a guess, of which the people can confirm only their own place.
             possible.append(names if truth.names else {class_id: names[class_id] for class_id in _people(names)})
     possible.append({first: "person"})
-    if format in ("coco", "csv") and {0, 1} <= ids and len(possible) == 1:
+    if RESULTS_FORMATS[format].has_numbered_images and {0, 1} <= ids and len(possible) == 1:
         possible.append({1: "person"})
     return possible
 
@@ -200,7 +201,7 @@ def _possible_orders(truth: TrueClasses) -> list[list[str]]:
 
 
 def _people(names: Names) -> frozenset[int]:
-    return frozenset(class_id for class_id, name in names.items() if role_of(name) is Role.PERSON)
+    return frozenset(class_id for class_id, name in names.items() if role_of(name) is Role.COUNTED)
 
 
 def _tally(boxes: Mapping[int, list[Box]], images: Sequence[KnownImage]) -> Tally:
@@ -222,9 +223,9 @@ def _votes(people: frozenset[int], tally: Tally) -> tuple[int, int]:
     contradictions = 0
     for (class_id, label), count in tally.items():
         role = role_of(label)
-        if role is Role.PERSON and class_id in people:
+        if role is Role.COUNTED and class_id in people:
             agreements += count
-        elif role is Role.PERSON or (role is Role.OTHER and class_id in people):
+        elif role is Role.COUNTED or (role is Role.OTHER and class_id in people):
             contradictions += count
     return agreements, contradictions
 
@@ -232,5 +233,5 @@ def _votes(people: frozenset[int], tally: Tally) -> tuple[int, int]:
 def _unclear(ids: set[int], reason: str, source: Source) -> PearlOpsError:
     return PearlOpsError(
         f"{source.path} has the class ids {some(sorted(ids))}, and it is unclear what they mean: {reason}; "
-        "give the detector's class names (class_names=, --class-names)."
+        "give the detector's class names (class_names=)."
     )

@@ -88,6 +88,6 @@ def list_for(folder: Path, lists: list[ClassList]) -> ClassList | None:
             if nearest[0].names[class_id].casefold() != other.names[class_id].casefold():
                 raise PearlOpsError(
                     f"{nearest[0].path} and {other.path} give class {class_id} different names; remove one, "
-                    "import the YAML file that applies, or give the names (class_names=, --class-names)."
+                    "import the YAML file that applies, or give the names (class_names=)."
                 )
     return nearest[0]

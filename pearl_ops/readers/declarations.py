@@ -46,6 +46,8 @@ class ResultsFormat:
     is_fallback: bool = False
     """Whether it takes the files of its suffixes that no format recognises."""
     counts_classes_from_zero: bool = False
+    has_numbered_images: bool = False
+    """Whether it may name images by the ids of a COCO file."""
 
 
 Declaration = TypeVar("Declaration", Format, ResultsFormat)

@@ -36,6 +36,6 @@ def recognise(source: Source, format: str | None) -> tuple[str, list[Path]]:
     if others := plain_images.possible_labels(source):
         raise PearlOpsError(
             f"{unknown}, though {others[0].name} may hold some; convert them to one of {', '.join(FORMATS)}, "
-            "or import only the images (format='images', --format images)."
+            "or import only the images (format='images')."
         )
     return "images", images

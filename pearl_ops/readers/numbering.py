@@ -31,7 +31,7 @@ def match_numbers(
         raise PearlOpsError(
             f"The image ids in {source.path} appear to be off by one from the dataset's ids and file names; "
             "write each image's file name as its id or, if the ids are right, say what they are "
-            "(image_ids='id' or 'stem', --image-ids)."
+            "(image_ids='id' or 'stem')."
         )
     if matched and are_stems and ids:
         source.log.notes.append("The image ids were read as the numbers in the file names (image_ids= changes that).")
@@ -70,7 +70,7 @@ def _are_stems(found: Found, ids: Numbering, stems: Numbering, images: Sequence[
         return False
     raise PearlOpsError(
         f"The image ids in {path} could be the annotation file's ids or the numbers in the file names (stems), "
-        "which name different images; say which (image_ids='id' or 'stem', --image-ids)."
+        "which name different images; say which (image_ids='id' or 'stem')."
     )
 
 
@@ -129,7 +129,7 @@ def match_frames(
     if not is_clear:
         raise PearlOpsError(
             f"The frames in {source.path} could count from 0 or from 1, and the dataset's count from {dataset_first}; "
-            "give the number that the results use for a video's first frame (first_frame=, --first-frame)."
+            "give the number that the results use for a video's first frame (first_frame=)."
         )
     first = 0 if is_from_zero else 1
     if first != dataset_first:

@@ -151,7 +151,7 @@ def _only_split(candidates: Candidates, images: Sequence[KnownImage], path: Path
     raise PearlOpsError(
         f"In {path}, {shown(key)} could be any of {some(images[at].path for at in candidates[key])}; "
         "name the images with their folders, or import into one split or video, "
-        "such as dataset.match_tags('val') (--split val)."
+        "such as dataset.match_tags('val')."
     )
 
 

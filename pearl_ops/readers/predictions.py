@@ -67,7 +67,7 @@ def _recognise(source: Source, files: list[Path], *, has_empty_files: bool) -> s
     if not files and (has_empty_files or not source.files):
         return "yolo"  # the detector found nobody, so any format will do
     found = f"predictions in {len(formats)} formats" if formats else "no predictions in a known format"
-    raise PearlOpsError(f"{source.path} holds {found}; give one of {', '.join(FORMATS)} (format=, --format).")
+    raise PearlOpsError(f"{source.path} holds {found}; give one of {', '.join(FORMATS)} (format=).")
 
 
 def _format_of(path: Path) -> str | None:

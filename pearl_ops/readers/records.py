@@ -93,7 +93,7 @@ class ReadLog:
             else:
                 problem = f"{place}: {one_line(error)}; correct it"
             if not self.skip_bad:
-                raise _Stop(f"{problem}, or skip bad records (skip_bad=True, --skip-bad).") from error
+                raise _Stop(f"{problem}, or skip bad records (skip_bad=True).") from error
             self.skipped.append(f"{problem}.")
 
     def lines(self) -> list[str]:

@@ -83,14 +83,14 @@ class Source:
     def find_image(self, name: object, near: Path) -> Path | None:
         found = [self.image_files[position] for position in self.image_index.find(name, near)]
         if len(found) > 1:
-            raise PearlOpsError(f"{name} could be any of {some(found)}; give the folder of images (images=, --images)")
+            raise PearlOpsError(f"{name} could be any of {some(found)}; give the folder of images (images=)")
         return found[0] if found else None
 
     def require_image(self, name: object, near: Path) -> Path:
         if found := self.find_image(name, near):
             return found
         folder = self.images or self.root
-        raise PearlOpsError(f"image {str(name)!r} is not under {folder}; add it or give its folder (images=, --images)")
+        raise PearlOpsError(f"image {str(name)!r} is not under {folder}; add it or give its folder (images=)")
 
     def image_or_placeholder(self, name: object, near: Path) -> Path:
         """For formats that state the image's size, whose boxes are of use without it."""

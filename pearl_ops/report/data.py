@@ -115,7 +115,7 @@ class Report:
     """For each tag with labels, its ``balanced_accuracy`` with an interval, and how many were ``scored``."""
     breakdown: dict[str, list[Group]] = field(default_factory=dict)
     """Plain rates by size, occlusion and video, which are not tested against chance."""
-    about: str = ""
+    about: str = field(default="", compare=False)
     """Its date, what it covers, its detector and its tagger."""
     _find_changes: Callable[[], list[str]] = field(default=list, repr=False, compare=False)
 

@@ -13,7 +13,7 @@ MAX_STEPS = 100_000_000
 ROWS_A_STEP = 25
 STEPS_TO_START_A_PASS = 200
 DEEPEST_UNLIMITED = 3
-REMEDY = "lower the depth (depth=, --depth), or search fewer columns (exclude=, --exclude)"
+REMEDY = "lower the depth (depth=), or search fewer columns (exclude=)"
 
 
 def check_work(columns: Sequence[Column], depth: int) -> None:

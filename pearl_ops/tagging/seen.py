@@ -202,7 +202,7 @@ def remedy_for(excluded: Excluded) -> str:
     if any(UNRECORDED in counts for counts in excluded.values()):
         return (
             "An older checkpoint or calibration does not record its crops, so train or calibrate again and tag again, "
-            "or state that it saw none of these people (assume_held_out=True, --assume-held-out)."
+            "or state that it saw none of these people (assume_held_out=True)."
         )
     return "Label other people, or use a split that the tagger did not learn from."
 

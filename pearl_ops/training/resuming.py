@@ -39,7 +39,7 @@ class State:
             raise PearlOpsError(f"{self.path} cannot be written ({one_line(error)}); free some disk.") from error
 
     def restore(self) -> None:
-        remedy = "choose another out_dir, or start afresh (overwrite=True, --overwrite)"
+        remedy = "choose another out_dir, or start afresh (overwrite=True)"
         try:
             with safe_open(self.path, "pt") as file:
                 about = file.metadata()

@@ -34,7 +34,7 @@ def is_main_process() -> bool:
 
 def check_out_dir(out_dir: Path, overwrite: bool) -> None:
     if (out_dir / "checkpoint").exists() and not (overwrite and Checkpoint.find(out_dir)):
-        remedy = "" if overwrite else ", or replace it (overwrite=True, --overwrite)"
+        remedy = "" if overwrite else ", or replace it (overwrite=True)"
         raise PearlOpsError(f"{out_dir} already holds a 'checkpoint'; choose another out_dir{remedy}.")
     existing = next(folder for folder in (out_dir, *out_dir.parents) if folder.exists())
     if not (existing.is_dir() and os.access(existing, os.W_OK)):

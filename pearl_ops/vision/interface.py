@@ -108,7 +108,7 @@ class Backbone(ABC):
             return self.load_float32()
         problem = f"Model {self.name!r} gives embeddings that are not finite in {self.precision}"
         if self.dtype == torch.float16:
-            raise PearlOpsError(f"{problem}; give precision 'bfloat16' or 'float32' (precision=, --precision).")
+            raise PearlOpsError(f"{problem}; give precision 'bfloat16' or 'float32' (precision=).")
         raise PearlOpsError(f"{problem}; its weights may be damaged, so download or train it again.")
 
 

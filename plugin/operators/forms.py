@@ -62,7 +62,12 @@ def _add(ctx: Any, inputs: types.Object, item: Parameter, fields: Mapping[str, l
         dropdown(inputs, item.name, item.label, choices, fields[item.name][0])
         return
     default = item.default if isinstance(item.default, str | int | float) else None
-    shown: dict[str, Any] = {"label": item.label, "description": option.help, "default": default, "required": item.default is REQUIRED}
+    shown: dict[str, Any] = {
+        "label": item.label,
+        "description": option.help,
+        "default": default,
+        "required": item.default is REQUIRED,
+    }
     given = ctx.params.get(item.name)
     if option.choices:
         dropdown(inputs, item.name, choices=_named(option.choices), **shown)

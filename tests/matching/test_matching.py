@@ -36,7 +36,7 @@ def boxes(*rows):
     ],
 )
 def test_roles(kind, counted, ignored, other):
-    for role, labels in {Role.PERSON: counted, Role.IGNORED: ignored, Role.OTHER: other}.items():
+    for role, labels in {Role.COUNTED: counted, Role.IGNORED: ignored, Role.OTHER: other}.items():
         assert [kind.role_of(label) for label in labels] == [role] * len(labels)
     assert (kind.role_of(counted[0], True), kind.role_of(other[0], True)) == (Role.IGNORED, Role.OTHER)
 

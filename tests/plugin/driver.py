@@ -70,7 +70,7 @@ class App:
 
     def fill(self, form, *texts):
         for position, text in enumerate(texts):
-            form.locator("input:not([type=radio])").nth(position).fill(str(text))
+            form.locator("input:not([type=radio], [type=checkbox], [aria-hidden=true])").nth(position).fill(str(text))
             self.page.wait_for_timeout(1500)  # the form is resolved again after each change
 
     def execute(self, form, *texts):

@@ -141,11 +141,11 @@ def test_unclear_yaml_is_refused(tmp_path, text, message):
     [
         ("Person?", None, Role.IGNORED),
         ("person?", ["person"], Role.IGNORED),
-        ("person?", ["person?"], Role.PERSON),
+        ("person?", ["person?"], Role.COUNTED),
         ("car?", None, Role.OTHER),
-        ("human.pedestrian.police_officer", None, Role.PERSON),
+        ("human.pedestrian.police_officer", None, Role.COUNTED),
         ("human.pedestrian.personal_mobility", None, Role.IGNORED),
-        ("human.pedestrian.wheelchair", ["human.pedestrian.wheelchair"], Role.PERSON),
+        ("human.pedestrian.wheelchair", ["human.pedestrian.wheelchair"], Role.COUNTED),
     ],
 )
 def test_doubtful_people_are_neither_hit_nor_miss(label, person_labels, role):

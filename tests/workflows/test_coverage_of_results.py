@@ -39,13 +39,13 @@ def test_videos_without_results_are_missed_until_the_user_says_otherwise(dataset
     with pytest.warns(po.PearlOpsWarning, match=r"4 images \(video north, video west\), so everyone there counts as"):
         po.import_predictions(dataset, tmp_path)
     assert scores(dataset) == [[0.9], [], []]
-    assert len(counted(dataset).frames) == 6
+    assert len(counted(dataset).images) == 6
     assert "4 images of videos or splits without results" in counted(dataset).notes[0]
 
     write(tmp_path, {"results_north.txt": ""})
     assert "never saw 2 images (video west)" in str(po.import_predictions(dataset, tmp_path, partial=True))
     assert scores(dataset) == [[0.9], [], None]
-    assert len(counted(dataset).frames) == 4
+    assert len(counted(dataset).images) == 4
 
 
 def test_a_view_says_what_the_detector_saw(dataset, tmp_path):
@@ -94,7 +94,7 @@ def test_images_that_a_detector_was_given_but_did_not_finish_are_missed(dataset)
     given = dataset.values("id")[:4]
     Filling(Scope.of(dataset), "predictions", {"model": "stopped"}, given).finish(unread=given)
     with pytest.warns(po.PearlOpsWarning, match="did not finish 4 images"):
-        assert len(counted(dataset).frames) == 4
+        assert len(counted(dataset).images) == 4
 
 
 def test_a_split_without_results_is_missed_and_class_ids_are_those_of_their_own_split(tmp_path):

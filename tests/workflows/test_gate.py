@@ -110,7 +110,7 @@ def test_false_positives_are_limited_and_stated():
     assert checked(dataset, max_false_positives=1).status == "violated"
     assert checked(dataset, slice="night = no", max_false_positives=0.1).status == "met"
     assert checked(dataset.match(F("night")), max_false_positives=5.5).status == "met"
-    with pytest.raises(po.PearlOpsError, match="no person and has no 'coat'"):
+    with pytest.raises(po.PearlOpsError, match="false positive has no 'coat'"):
         checked(dataset, slice="coat = red", max_false_positives=1)
 
     stated = "500 false positives (2.50 an image)"

@@ -146,7 +146,7 @@ def test_the_detector_finds_drawn_people_and_resumes(street, tmp_path):
         assert po.detect(dataset, "predictions").images == 1
     write(tmp_path, {"bad.png": (64, 64)})
     assert po.detect(dataset, "predictions").notes == ["1 images were already done."]
-    assert dataset.distinct("predictions.detections.label") == ["person"]
+    assert {"person"} < set(dataset.distinct("predictions.detections.label"))
     assert po.find_weaknesses(dataset).miss_rate < 0.7
 
 

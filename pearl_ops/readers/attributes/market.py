@@ -29,7 +29,7 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
         source.log.notes.append("There are no attribute labels: for those, import market_attribute.mat with images=.")
     crops = [path for path in source.image_files if path.parent.name in FOLDERS]
     if not crops:
-        raise PearlOpsError(f"{files[0]} has no bounding_box_train beside it; give that folder (images=, --images).")
+        raise PearlOpsError(f"{files[0]} has no bounding_box_train beside it; give that folder (images=).")
     for path in crops:
         with source.log.record(path):
             if not (match := NAME.match(path.name)):

@@ -88,7 +88,13 @@ def _around(xs: tuple[float, ...], ys: tuple[float, ...]) -> tuple[float, ...]:
 
 JSON = (".json",)
 COCO = ResultsFormat(
-    "coco", JSON, _holds(r'"(image_id|annotations)"\s*:'), each_file(read_coco), order=10, is_fallback=True
+    "coco",
+    JSON,
+    _holds(r'"(image_id|annotations)"\s*:'),
+    each_file(read_coco),
+    order=10,
+    has_numbered_images=True,
+    is_fallback=True,
 )
 MMDET = ResultsFormat("mmdet", JSON, _holds('"bboxes"'), each_file(read_mmdet), order=20, counts_classes_from_zero=True)
 ULTRALYTICS = ResultsFormat(

@@ -140,7 +140,7 @@ def _label_column(table: Table, free: list[str], records: Records) -> str | None
 
 
 def _holds_people(column: str, records: Records) -> bool:
-    return any(role_of(cell) is Role.PERSON for cell in {cells[column] for _, cells in records})
+    return any(role_of(cell) is Role.COUNTED for cell in {cells[column] for _, cells in records})
 
 
 def _holds_street_objects(column: str, records: Records) -> bool:
@@ -238,4 +238,6 @@ def _leaves_the_image_as_centre(box: Box) -> bool:
     return min(x - w / 2, y - h / 2) < -0.01 or max(x + w / 2, y + h / 2) > 1.01
 
 
-FORMAT = ResultsFormat("csv", TABLE_SUFFIXES, lambda text: True, each_file(read_box_table), order=80)
+FORMAT = ResultsFormat(
+    "csv", TABLE_SUFFIXES, lambda text: True, each_file(read_box_table), order=80, has_numbered_images=True
+)

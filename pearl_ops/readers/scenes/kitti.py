@@ -54,7 +54,7 @@ def _read_video(source: Source, path: Path) -> Iterator[Frame]:
         boxes[frame].append(box)
     stems = {image.stem for image in source.image_files if image.parent.name == video and image.stem.isdecimal()}
     if not stems:
-        raise PearlOpsError(f"there is no folder of images named {video}; add it or give images= (--images)")
+        raise PearlOpsError(f"there is no folder of images named {video}; add it or give images=")
     first_image = source.require_image(f"{video}/{min(stems)}", path)
     images = {int(image.stem): image for image in first_image.parent.iterdir() if image.stem in stems}
     if absent := boxes.keys() - images.keys():

@@ -133,7 +133,7 @@ def _classes(source: Source, person: str, remedy: str) -> _Classes:
     names = source.class_names
     people = dict.fromkeys(_as_ids(source.class_id), person)
     if not people:
-        people = {class_id: name for class_id, name in names.items() if role_of(name) is Role.PERSON}
+        people = {class_id: name for class_id, name in names.items() if role_of(name) is Role.COUNTED}
     ignored = dict.fromkeys(_as_ids(source.ignore_id), "ignore")
     if both := people.keys() & ignored.keys():
         raise PearlOpsError(f"The value {some(both)} is in both class_id and ignore_id; remove it from one.")
@@ -144,7 +144,7 @@ def _classes(source: Source, person: str, remedy: str) -> _Classes:
     objects = {class_id: name for class_id, name in names.items() if snake_case(name) not in known_classes.BACKGROUND}
     others = {class_id: name for class_id, name in objects.items() if class_id not in people | ignored}
     if not (people or objects):
-        raise PearlOpsError(f"{source.path} holds masks but no boxes; {remedy} (class_id=, --class-id).")
+        raise PearlOpsError(f"{source.path} holds masks but no boxes; {remedy} (class_id=).")
     return _Classes(people, ignored, others)
 
 

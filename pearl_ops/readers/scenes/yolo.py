@@ -131,7 +131,7 @@ def _check_that_class_zero_may_be_people(source: Source, items: list[Item], boxe
     if shapes.get("person", UPRIGHT) <= SQUAT and max(shapes.values()) >= UPRIGHT:
         raise PearlOpsError(
             f"{source.path} has no list of class names, and the boxes of class 0 are not shaped like people; "
-            "add a classes.txt, or give the names (class_names=, --class-names)."
+            "add a classes.txt, or give the names (class_names=)."
         )
 
 

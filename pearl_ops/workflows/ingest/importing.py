@@ -170,8 +170,7 @@ def _choose_name(name: str | None, reading: Reading, overwrite: bool) -> tuple[s
         if import_settings(dataset).get("digest") == reading.digest and (overwrite or _still_holds(dataset, reading)):
             return taken, not overwrite
     raise PearlOpsError(
-        f"A dataset named {name!r} exists and holds other data; choose another name, "
-        "or replace it (overwrite=True, --overwrite)."
+        f"A dataset named {name!r} exists and holds other data; choose another name, or replace it (overwrite=True)."
     )
 
 
@@ -187,7 +186,7 @@ def _still_holds(dataset: fo.Dataset, reading: Reading) -> bool:
     if edited:
         message = (
             f"{edited:,} of these boxes were edited or deleted in {dataset.name!r}, and stay so. "
-            "For the boxes as the files have them, import under another name (name=, --name)."
+            "For the boxes as the files have them, import under another name (name=)."
         )
         warn(message)
     return True

@@ -75,7 +75,11 @@ class Patches:
 
     def __str__(self) -> str:
         count = f"{len(self.view):,} {self.noun}."
-        return f"{count} Saved {len(self.saved):,} of their crops in {self.saved[0].parent}." if self.saved else count
+        return (
+            f"{count} Saved {len(self.saved):,} of their {len(self.view):,} crops in {self.saved[0].parent}."
+            if self.saved
+            else count
+        )
 
 
 @declared_with(pedestrians)

@@ -16,7 +16,7 @@ from pearl_ops.readers.class_ids import name_classes
 from pearl_ops.readers.known_images import KnownImage
 from pearl_ops.readers.numbering import IMAGE_IDS, Found, check_positions
 from pearl_ops.readers.pairing import Pairing, pair_images, shown
-from pearl_ops.readers.predictions import FORMATS, read_predictions
+from pearl_ops.readers.predictions import FORMATS, RESULTS_FORMATS, read_predictions
 from pearl_ops.readers.records import Box, ImageKey, ReadLog
 from pearl_ops.readers.source import Source
 from pearl_ops.store import prediction_field
@@ -121,7 +121,7 @@ def _pair(
     found: Found, images: list[KnownImage], format: str, source: Source, imported: dict, image_ids: str | None
 ) -> Pairing:
     """Each image's boxes, with their classes named."""
-    by_id = format in ("coco", "csv")
+    by_id = RESULTS_FORMATS[format].has_numbered_images
     if by_id and image_ids is None and imported.get("format") == "citypersons":
         check_positions(found, images, source.path)
     first_frame = first_frame_of(images, imported)
