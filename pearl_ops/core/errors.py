@@ -9,6 +9,10 @@ class PearlOpsError(ValueError):
     """A problem with the input or the settings. The message names the cause and the remedy."""
 
 
+class UnreadableImageError(PearlOpsError):
+    """An image or a video is missing, damaged or too large."""
+
+
 class PearlOpsWarning(UserWarning):
     """The operation finished, but its result needs a caveat."""
 

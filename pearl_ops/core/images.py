@@ -1,20 +1,23 @@
 """Open image files the way the FiftyOne App shows them: upright, in RGB."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from pearl_ops.core.errors import PearlOpsError, one_line
+from pearl_ops.core.errors import UnreadableImageError, one_line
+from pearl_ops.core.video import probe, read_frame, split_frame
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"})
 MAX_IMAGE_PIXELS = 80_000_000
-
-
-class UnreadableImageError(PearlOpsError):
-    """An image file is missing, damaged or too large."""
+DECODE_THREADS = 4
+Given = TypeVar("Given")
+Result = TypeVar("Result")
 
 
 class ImageTooLargeError(UnreadableImageError):
@@ -39,6 +42,9 @@ def open_image(path: str | Path) -> Iterator[Image.Image]:
 
 def read_header(path: str | Path) -> tuple[tuple[int, int], int]:
     """The upright (width, height) and the EXIF orientation, without decoding the pixels."""
+    file, frame = split_frame(path)
+    if frame is not None:
+        return probe(file).size_wh, 1
     with open_image(path) as image:
         # A PNG's getexif() decodes the whole picture when the header has no EXIF block.
         has_exif = image.format != "PNG" or "exif" in image.info
@@ -56,5 +62,35 @@ def to_rgb(image: Image.Image) -> Image.Image:
 
 
 def load_rgb(path: str | Path) -> Image.Image:
+    file, frame = split_frame(path)
+    if frame is not None:
+        return read_frame(file, frame)
     with open_image(path) as image:
         return to_rgb(image)
+
+
+def map_images(
+    function: Callable[[Image.Image | str, Given], Result], work: Iterable[tuple[str, Given]]
+) -> Iterator[Result]:
+    """For each path and its argument, in order and a few ahead: ``function`` of its image, or of why there is none."""
+
+    def load(path: str) -> Image.Image | str:
+        try:
+            return load_rgb(path)
+        except UnreadableImageError as error:
+            return str(error)
+
+    def load_and_apply(path: str, given: Given) -> Result:
+        return function(load(path), given)
+
+    with ThreadPoolExecutor(DECODE_THREADS) as pool:
+        pending: deque[Future[Result]] = deque()
+        for path, given in work:
+            if split_frame(path)[1] is None:
+                pending.append(pool.submit(load_and_apply, path, given))
+            else:  # a video's frames depend on each other, so one thread decodes them all
+                pending.append(pool.submit(function, load(path), given))
+            if len(pending) > 4 * DECODE_THREADS:
+                yield pending.popleft().result()
+        for future in pending:
+            yield future.result()

@@ -22,7 +22,7 @@ from pearl_ops.store.schema import Attribute, holds_lists, list_attributes
 # Ids and bookkeeping, and FiftyOne Brain's fields that are computed from predictions.
 NOT_ATTRIBUTES = re.compile(
     r"id|.*_id|.*confidence|filepath|mask_path|index|identity|track|video|frame|frame_number|frame_index|timestamp"
-    r"|mistakenness.*|possible_(missing|spurious)|hardness"
+    r"|frame_rate|fps|mistakenness.*|possible_(missing|spurious)|hardness"
 )
 NO_VALUES = {*SPLIT_WORDS, defaults.UNLABELLED_TAG, defaults.NOT_OBSERVABLE, defaults.NOT_APPLICABLE}
 

@@ -12,7 +12,7 @@ from pearl_ops.matching.roles import Kind, Role
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.report.data import StoredColumn
 from pearl_ops.store.boxes import XYWH, names_in_use, read_attributes, read_boxes
-from pearl_ops.store.images import read_images, values_of
+from pearl_ops.store.images import FOOTAGE, read_images, values_of
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.vision.crops import WHOLE_IMAGE
@@ -30,7 +30,7 @@ class Objects:
     images: pd.DataFrame
     """As ``read_images`` gives them, with objects in them or without."""
     table: pd.DataFrame
-    """By box id or image id: ``sample_id``, ``video``, ``time``, ``track``, ``x, y, w, h`` and a box's ``label``."""
+    """By box id or image id: ``sample_id``, its image's ``FOOTAGE``, ``track``, ``x, y, w, h`` and a ``label``."""
     attributes: pd.DataFrame
     """What slices are made of, for the same rows. It has no columns until ``objects.attributes`` adds them."""
     stored: Mapping[str, StoredColumn] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Objects:
     def from_boxes(
         cls, scope: Scope, box_field: str | None, kind: Kind, images: pd.DataFrame, boxes: pd.DataFrame
     ) -> "Objects":
-        table = boxes.join(images[["video", "time"]], on="sample_id")
+        table = boxes.join(images[FOOTAGE], on="sample_id")
         located = cls(scope, box_field, kind, images, table, table[[]])
         return replace(located, table=table.assign(track=_read_tracks(located)))
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pearl_ops.core.errors import PearlOpsError, some
-from pearl_ops.core.images import MAX_IMAGE_PIXELS, ImageTooLargeError, UnreadableImageError, read_header
+from pearl_ops.core.errors import PearlOpsError, UnreadableImageError, some
+from pearl_ops.core.images import MAX_IMAGE_PIXELS, ImageTooLargeError, read_header
 from pearl_ops.readers import conventions
 from pearl_ops.readers.attributes.mapping import BUILT_IN, apply_mapping, read_mapping
 from pearl_ops.readers.attributes.splits import make_split

@@ -11,16 +11,22 @@ import pandas as pd
 from bson import ObjectId
 from fiftyone.core.collections import SampleCollection
 
+from pearl_ops.core.errors import UnreadableImageError
 from pearl_ops.core.files import snake_case
-from pearl_ops.core.images import UnreadableImageError, read_header
+from pearl_ops.core.images import read_header
 from pearl_ops.store.paths import value_path
 
 VIDEO_NAMES = [f"{word}{ending}" for word in ("video", "sequence", "clip") for ending in ("", "_id", "_name")]
 FRAME_NAMES = ["frame", "frame_number", "frame_index", "frame_id"]
+RATE_NAMES = ["frame_rate", "fps"]
+FOOTAGE = ["video", "frame", "seconds", "time"]
 
 
 def read_images(frames: SampleCollection) -> pd.DataFrame:
-    """By id: ``path``, ``tags``, ``width``, ``height``, a ``video`` or ``None``, and a ``time`` that orders them."""
+    """By id: ``path``, ``tags``, ``width``, ``height``, and where each stands in its video.
+
+    That is a ``video`` or ``None``, a ``frame`` number, its ``seconds`` or NaN, and a ``time`` that orders all images.
+    """
     ids, paths, tags, widths, heights = frames.values(["id", "filepath", "tags", "metadata.width", "metadata.height"])
     for row, path in enumerate(paths):
         if not (widths[row] and heights[row]):
@@ -85,7 +91,12 @@ def _read_footage(frames: SampleCollection, paths: pd.Series) -> pd.DataFrame:
     # Without numbers, frames go by their paths, in which 9.jpg comes before 10.jpg.
     footage["length"] = footage["path"].map(len)
     order = footage.sort_values(["video", "number", "length", "path"]).index
-    return footage[["video"]].assign(time=pd.Series(np.arange(len(order)), order))
+    footage["time"] = pd.Series(np.arange(len(order)), order)
+    footage["frame"] = footage["number"].fillna(footage.groupby("video")["time"].rank()).astype(float)
+    rate = _first_field(frames, RATE_NAMES, (fo.IntField, fo.FloatField))
+    rates = read_values(frames, rate).astype(float) if rate else np.nan
+    footage["seconds"] = (footage["frame"] / rates).replace([np.inf, -np.inf], np.nan)
+    return footage[FOOTAGE]
 
 
 def _first_field(frames: SampleCollection, names: list[str], kinds: tuple[type, ...]) -> str | None:

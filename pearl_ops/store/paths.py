@@ -7,6 +7,12 @@ import fiftyone as fo
 from pearl_ops.matching.roles import IGNORE_FLAGS
 
 BOXES = ".detections"
+FRAMES = "frames."
+
+
+def frame_field(name: str) -> str:
+    """A field of a video's frames goes by its own name, as it does in FiftyOne's frames views."""
+    return name.removeprefix(FRAMES)
 
 
 def boxes_path(field: str) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 import platformdirs
 
 from pearl_ops.core.errors import PearlOpsError
+from pearl_ops.core.video import split_frame
 
 FORMAT_VERSION = 1
 DEFAULT_LIMIT_GB = 20
@@ -37,7 +38,7 @@ def make_key(*parts: object) -> bytes:
 
 def file_identity(path: str) -> tuple[str, int, int, int]:
     """Changes whenever the file does. The change time also catches a copy that keeps the modification time."""
-    stat = Path(path).stat()
+    stat = Path(split_frame(path)[0]).stat()
     return path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 

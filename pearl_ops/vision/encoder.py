@@ -1,8 +1,6 @@
 """Turn boxes in image files into vectors: each image decoded once, crops batched across images, results cached."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PIL import Image
 
-from pearl_ops.core.images import UnreadableImageError, load_rgb
+from pearl_ops.core.images import map_images
 from pearl_ops.core.progress import Progress, track
 from pearl_ops.vision.cache import VectorCache, file_identity, make_key
 from pearl_ops.vision.crops import crop_box
@@ -19,7 +17,6 @@ from pearl_ops.vision.properties import PIXEL_PROPERTIES, measure_pixels
 if TYPE_CHECKING:
     from pearl_ops.vision.interface import Backbone
 
-DECODE_THREADS = 4
 PIXELS = "pixels"
 """Beside the regions' names: the vector of a crop's brightness, contrast, blur, width and height."""
 
@@ -52,21 +49,15 @@ def pixel_vector(crop: Image.Image) -> np.ndarray:
 def load_crops(sources: Sequence[CropSource]) -> Iterator[Image.Image | str]:
     """Each source's crop in order, or the reason why there is none. Images are decoded a few ahead, in threads."""
 
-    def crop_all(path: str, boxes: list[tuple[float, ...]]) -> list[Image.Image | str]:
-        try:
-            image = load_rgb(path)
-        except UnreadableImageError as error:
-            return [str(error)] * len(boxes)
-        return [crop_box(image, box) or f"{path} has a box that is empty or outside the image." for box in boxes]
+    def crop_all(image: Image.Image | str, same_image: list[CropSource]) -> list[Image.Image | str]:
+        if isinstance(image, str):
+            return [image] * len(same_image)
+        empty = f"{same_image[0].path} has a box that is empty or outside the image."
+        return [crop_box(image, source.relative_xywh) or empty for source in same_image]
 
-    with ThreadPoolExecutor(DECODE_THREADS) as pool:
-        pending: deque[Future[list[Image.Image | str]]] = deque()
-        for path, same_image in groupby(sources, key=lambda source: source.path):
-            pending.append(pool.submit(crop_all, path, [source.relative_xywh for source in same_image]))
-            if len(pending) > 4 * DECODE_THREADS:
-                yield from pending.popleft().result()
-        for future in pending:
-            yield from future.result()
+    by_image = ((path, list(same_image)) for path, same_image in groupby(sources, key=lambda source: source.path))
+    for crops in map_images(crop_all, by_image):
+        yield from crops
 
 
 def encode_sources(
@@ -99,7 +90,7 @@ def encode_sources(
                 found[name][row] = vector
 
     batch: dict[int, Image.Image] = {}
-    step = "Encoding people" if backbone else "Measuring people"
+    step = "Encoding crops" if backbone else "Measuring crops"
     crops = track(load_crops([sources[row] for row in missing]), step, len(missing), progress)
     for row, crop in zip(missing, crops, strict=True):
         if isinstance(crop, str):

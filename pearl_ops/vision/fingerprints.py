@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pearl_ops.core.video import split_frame
 from pearl_ops.vision.cache import VectorCache, file_identity, make_key
 from pearl_ops.vision.encoder import CropSource, load_crops
 
@@ -37,7 +38,13 @@ def fingerprints(sources: Sequence[CropSource]) -> list[Fingerprint | None]:
     stored = VectorCache()
     vectors = dict(zip(keys, stored.get(list(keys.values())), strict=True))
     missing = [row for row, vector in vectors.items() if vector is None]
-    file_digest = cache(lambda path: digest(Path(path).read_bytes()))
+    video_digest = cache(_video_digest)
+
+    @cache
+    def file_digest(path: str) -> str:
+        file, frame = split_frame(path)
+        return digest(Path(file).read_bytes() if frame is None else f"{video_digest(file)} {frame}".encode())
+
     computed = {}
     for row, crop in zip(missing, load_crops([sources[row] for row in missing]), strict=True):
         if not isinstance(crop, str):
@@ -58,3 +65,8 @@ def _from_vector(vector: np.ndarray | None) -> Fingerprint | None:
         return None
     content = vector.astype(np.uint8).tobytes()
     return Fingerprint(content[:DIGEST_BYTES].hex(), content[DIGEST_BYTES:].hex())
+
+
+def _video_digest(path: str) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
+from PIL import Image
 
-from pearl_ops.core.images import UnreadableImageError, load_rgb
+from pearl_ops.core.images import map_images
 from pearl_ops.core.progress import Progress, track
 from pearl_ops.vision.cache import VectorCache, file_identity, make_key
 from pearl_ops.vision.crops import pixel_bounds
-from pearl_ops.vision.encoder import DECODE_THREADS, CropSource
+from pearl_ops.vision.encoder import CropSource
 
 SAMPLED_ROWS = 48
 IMAGES_A_BATCH = 64
@@ -32,11 +32,10 @@ def measure_light(sources: Sequence[CropSource], progress: Progress = True) -> n
     found = dict(zip(keys, cache.get(list(keys.values())), strict=True))
     missing = [path for path, values in found.items() if values is None]
     starts = range(0, len(missing), IMAGES_A_BATCH)
-    with ThreadPoolExecutor(DECODE_THREADS) as pool:
-        for start in track(starts, "Measuring the light", len(starts), progress):
-            batch = missing[start : start + IMAGES_A_BATCH]
-            found |= zip(batch, pool.map(lambda path: _light_in_image(path, boxes[path]), batch), strict=True)
-            cache.put({keys[path]: values for path in batch if (values := found[path]) is not None})
+    for start in track(starts, "Measuring the light", len(starts), progress):
+        batch = missing[start : start + IMAGES_A_BATCH]
+        found |= zip(batch, map_images(_light_in_image, ((path, boxes[path]) for path in batch)), strict=True)
+        cache.put({keys[path]: values for path in batch if (values := found[path]) is not None})
 
     light = np.full(len(sources), np.nan)
     for path, values in found.items():
@@ -45,11 +44,10 @@ def measure_light(sources: Sequence[CropSource], progress: Progress = True) -> n
     return light
 
 
-def _light_in_image(path: str, boxes: list[tuple[float, ...]]) -> np.ndarray | None:
-    try:
-        luma = np.asarray(load_rgb(path).convert("L"))
-    except UnreadableImageError:
+def _light_in_image(image: Image.Image | str, boxes: list[tuple[float, ...]]) -> np.ndarray | None:
+    if isinstance(image, str):
         return None
+    luma = np.asarray(image.convert("L"))
     return np.array([light_around(luma, box) for box in boxes], np.float32)
 
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.core.images import UnreadableImageError, read_header
+from pearl_ops.core.errors import PearlOpsError, UnreadableImageError
+from pearl_ops.core.images import read_header
 from pearl_ops.core.numbers import is_number
 from pearl_ops.readers.class_lists import ClassList, find_class_lists, list_for
 from pearl_ops.readers.declarations import Format

@@ -8,8 +8,8 @@ from fiftyone.core.utils import iter_batches
 from PIL import Image
 
 from pearl_ops.core import defaults
-from pearl_ops.core.errors import PearlOpsError, some, warn
-from pearl_ops.core.images import UnreadableImageError, load_rgb, read_header
+from pearl_ops.core.errors import PearlOpsError, UnreadableImageError, some, warn
+from pearl_ops.core.images import load_rgb, read_header
 from pearl_ops.core.options import Offered, Option, Picks, declared
 from pearl_ops.core.progress import Progress, track
 from pearl_ops.store.detection_targets import choose_target
