@@ -17,6 +17,8 @@ class Clustering:
     clusters: Clusters
     videos: pd.Series
     """The name of each one's video, or ``None``."""
+    tracks: pd.Series
+    """Each one's track, given or linked by overlap, or ``None`` outside videos."""
     linked: int = 0
     """How many boxes had no track, and were linked by their overlap."""
 
@@ -35,13 +37,13 @@ def cluster(objects: Objects, group_by: str | None = None) -> Clustering:
     images = objects.table["sample_id"]
     videos = objects.table["video"]
     times = objects.table["time"].to_numpy()
-    if group_by is not None:
-        return Clustering(Clusters.of(_named_groups(objects, group_by).to_frame(), times=times), videos)
-
     tracks = objects.table["track"].copy()
     is_loose = (tracks.isna() & videos.notna()).to_numpy() & (objects.box_field is not None)
     if is_loose.any():
         tracks[is_loose] = _link(objects.table[is_loose])
+    in_videos = tracks.astype(object).where(videos.notna(), None)
+    if group_by is not None:
+        return Clustering(Clusters.of(_named_groups(objects, group_by).to_frame(), times=times), videos, in_videos)
 
     levels = pd.DataFrame({"video": videos, "track": tracks.fillna(images), "image": images})
     if videos.notna().any():
@@ -54,7 +56,8 @@ def cluster(objects: Objects, group_by: str | None = None) -> Clustering:
         chains = [["track"], ["image"]]
     if tracks.isna().all():
         del chains[1]
-    return Clustering(Clusters.of(*(levels[names] for names in chains), times=times), videos, int(is_loose.sum()))
+    clusters = Clusters.of(*(levels[names] for names in chains), times=times)
+    return Clustering(clusters, videos, in_videos, int(is_loose.sum()))
 
 
 def cluster_images(objects: Objects, images: pd.Index) -> Clusters:
