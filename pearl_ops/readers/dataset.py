@@ -13,8 +13,9 @@ from pearl_ops.readers import conventions
 from pearl_ops.readers.attributes.mapping import BUILT_IN, apply_mapping, read_mapping
 from pearl_ops.readers.attributes.splits import make_split
 from pearl_ops.readers.box_checks import check_not_fractions
-from pearl_ops.readers.formats import FORMATS, recognise
-from pearl_ops.readers.records import Box, Frame, ReadLog, check_box_count
+from pearl_ops.readers.formats import FORMATS, UNLABELLED_FORMATS, recognise
+from pearl_ops.readers.placing import place_on_videos
+from pearl_ops.readers.records import Box, Frame, ReadLog, VideoFile, check_box_count
 from pearl_ops.readers.repeats import without_repeated_boxes, without_repeated_images
 from pearl_ops.readers.source import Source
 
@@ -31,6 +32,10 @@ class Reading:
     def has_boxes(self) -> bool:
         return FORMATS[self.format].has_boxes
 
+    @property
+    def is_video(self) -> bool:
+        return any(frame.video_file for frame in self.frames[:1])
+
     @cached_property
     def digest(self) -> str:
         """Tells whether a dataset was imported from these very labels."""
@@ -41,16 +46,20 @@ class Reading:
 
     def summary(self) -> list[str]:
         labels = Counter(box.label for frame in self.frames for box in frame.boxes or [])
-        splits = Counter(frame.split for frame in self.frames if frame.split)
-        lines = [f"Read {len(self.frames):,} images as {self.format} from {self.source.path}."]
+        samples = list({frame.video_file or frame.path: frame for frame in self.frames}.values())
+        noun = "videos" if self.is_video else "images"
+        splits = Counter(frame.split for frame in samples if frame.split)
+        lines = [f"Read {len(samples):,} {noun} as {self.format} from {self.source.path}."]
+        if self.is_video and self.has_boxes:
+            lines.append(f"{sum(frame.is_labelled for frame in self.frames):,} frames are labelled.")
         if self.has_boxes:
             lines.append(f"{labels.total():,} boxes: {some((f'{n:,} {name}' for name, n in labels.most_common()), 8)}.")
-        elif self.format != "images":
+        elif self.format not in UNLABELLED_FORMATS:
             lines.append(f"Labels: {some(sorted({name for frame in self.frames for name in frame.labels}), 40)}.")
         if splits:
             lines.append(f"Splits: {some(f'{count:,} {split}' for split, count in splits.items())}.")
-        if unlabelled := sum(not frame.is_labelled for frame in self.frames):
-            lines.append(f"{unlabelled:,} images have no labels: they are tagged 'unlabelled' and left out of rates.")
+        if unlabelled := sum(not frame.is_labelled for frame in samples):
+            lines.append(f"{unlabelled:,} {noun} have no labels: they are tagged 'unlabelled' and left out of rates.")
         return lines + self.source.log.lines()
 
 
@@ -83,13 +92,16 @@ def read_dataset(
         )
     if FORMATS[name].has_boxes:
         _settle_boxes(frames, name, source)
-    elif name != "images":
+        frames = place_on_videos(frames, source)
+    elif name not in UNLABELLED_FORMATS:
         _translate_labels(frames, name, mapping, log)
         if not any(frame.split for frame in frames):
             make_split(frames)
             log.notes.append("The files give no split, so one was made that keeps each identity and video on one side.")
     if max_samples is not None:
         frames = _sample(frames, max_samples, log)
+    elif frames[0].video_file:
+        _note_unmentioned_videos(source, frames)
     elif name != "images":
         frames += _unmentioned_images(source, frames, set(files))
     checked = []
@@ -98,7 +110,10 @@ def read_dataset(
             if frame.boxes:
                 check_box_count(frame.boxes)
                 frame.boxes = without_repeated_boxes(frame.boxes, log)
-            _fit_to_image(frame, log)
+            if frame.video_file:
+                _fit_to_video(frame, frame.video_file, log)
+            else:
+                _fit_to_image(frame, log)
             checked.append(frame)
     return Reading(name, checked, source)
 
@@ -138,13 +153,31 @@ def _unmentioned_images(source: Source, frames: list[Frame], annotation_files: s
     ]
 
 
+def _note_unmentioned_videos(source: Source, frames: list[Frame]) -> None:
+    used = {frame.video_file.path for frame in frames if frame.video_file}
+    others = [path.name for path in source.video_files if path not in used]
+    if others and any(frame.is_labelled for frame in frames):
+        source.log.notes.append(f"{len(others):,} other videos were left out: {some(others)}.")
+
+
 def _sample(frames: list[Frame], count: int, log: ReadLog) -> list[Frame]:
     """A seeded draw: the first files of a dataset tend to share one drive or city."""
     labelled = [frame for frame in frames if frame.is_labelled] or frames
     if count >= len(labelled):
         return labelled
-    log.notes.append(f"They are a random {count:,} of {len(labelled):,} labelled images.")
+    noun = "frames" if frames[0].video_file else "images"
+    log.notes.append(f"They are a random {count:,} of {len(labelled):,} labelled {noun}.")
     return [labelled[index] for index in sorted(random.Random(0).sample(range(len(labelled)), count))]
+
+
+def _fit_to_video(frame: Frame, file: VideoFile, log: ReadLog) -> None:
+    drawn_on = frame.size_wh or file.size_wh
+    if drawn_on != file.size_wh:
+        log.counts["frames differ in size from what their labels state, so their boxes were scaled."] += 1
+    frame.size_wh = file.size_wh
+    for box in frame.boxes or []:
+        box.xywh = tuple(box.relative_xywh(drawn_on))
+        box.is_relative = True
 
 
 def _fit_to_image(frame: Frame, log: ReadLog) -> None:

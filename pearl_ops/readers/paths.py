@@ -3,12 +3,13 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 
 from pearl_ops.core.files import plain_text
 from pearl_ops.core.images import IMAGE_SUFFIXES
+from pearl_ops.core.video import VIDEO_SUFFIXES
 
 SPLIT_WORDS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -33,6 +34,26 @@ def walk(folder: Path) -> list[Path]:
 
 def is_image(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def distinct_names(names: Mapping[Path, str]) -> dict[Path, str]:
+    """A name that several files give is told apart by their folders, as in ``set01/video_0001``."""
+    namesakes = defaultdict(list)
+    for path, name in names.items():
+        namesakes[name].append(path)
+    distinct = dict(names)
+    for name, paths in namesakes.items():
+        if len(paths) == 1:
+            continue
+        top = os.path.commonpath([path.parent for path in paths])
+        has_own_folders = len({path.parent for path in paths}) == len(paths)
+        for path in paths:
+            distinct[path] = (path.parent.relative_to(top) / (name if has_own_folders else path.name)).as_posix()
+    return distinct
 
 
 def name_parts(name: object) -> list[str]:

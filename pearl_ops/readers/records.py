@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,7 @@ from pearl_ops.core.errors import PearlOpsError, one_line
 from pearl_ops.core.files import plain_text, snake_case
 
 MAX_BOXES_PER_IMAGE = 10_000
+MAX_FRAMES = 1_000_000
 Scalar = str | bool | int | float
 
 
@@ -46,6 +47,37 @@ ImageKey = str | tuple[str, int]
 Entries = Iterator[tuple[ImageKey, list[Box]]]
 
 
+@dataclass(frozen=True)
+class Clip:
+    """What label files say of a whole video, whether it comes as a file, as images or not at all."""
+
+    name: str
+    origin: Path
+    first: int
+    """The number of its first frame."""
+    length: int | None = None
+    size_wh: tuple[int, int] | None = None
+    rate: float | None = None
+    """How many frame numbers pass in a second."""
+    is_dense: bool = True
+    """Whether a frame that the labels do not mention holds nobody, rather than being unlabelled."""
+    is_sampled: bool = False
+    """Whether the numbers count frames taken from the video at ``rate``, rather than the video's own."""
+    other_names: tuple[str, ...] = ()
+    """What else its file may be called, without a suffix."""
+    folder: Path | None = None
+    """A folder that holds this clip alone."""
+
+
+@dataclass(frozen=True)
+class VideoFile:
+    path: Path
+    size_wh: tuple[int, int]
+    frames: int
+    frame_rate: float | None
+    size_bytes: int
+
+
 @dataclass
 class Frame:
     """One image. With neither boxes nor labels it is unlabelled; with an empty list of boxes it has no people."""
@@ -62,6 +94,10 @@ class Frame:
     original_labels: dict[str, str | list[str]] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     """The original labels in the ontology's terms."""
+    clip: Clip | None = None
+    """With the attributes ``video`` and ``frame``."""
+    video_file: VideoFile | None = None
+    """Where it is a frame of that file, and no image. Its ``frame`` then counts from 1."""
 
     @property
     def is_labelled(self) -> bool:
@@ -126,6 +162,17 @@ def plain_attributes(values: Mapping[str, Any] | None, *, without: tuple[str, ..
     named = {snake_case(name): value for name, value in (values or {}).items() if isinstance(value, Scalar)}
     kept = {name: value for name, value in named.items() if name and name not in without}
     return {name: plain_text(value) if isinstance(value, str) else value for name, value in kept.items()}
+
+
+def frame_range(first: int, last: int, labelled: Collection[int] = ()) -> range:
+    """The numbers of a video's frames, which must include the labelled ones."""
+    if last - first >= MAX_FRAMES:
+        raise PearlOpsError(f"frame {last:,} is over the limit of {MAX_FRAMES:,} frames; correct it")
+    frames = range(first, last + 1)
+    for frame in labelled:
+        if frame not in frames:
+            raise PearlOpsError(f"frame {frame:,} has a box, but the frames are {first:,} to {last:,}; correct it")
+    return frames
 
 
 def check_box_count(boxes: list[Box]) -> None:

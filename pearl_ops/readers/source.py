@@ -10,7 +10,7 @@ from pathlib import Path
 from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.core.files import read_text
 from pearl_ops.readers.lines import first_row
-from pearl_ops.readers.paths import SPLIT_WORDS, NameIndex, is_image, split_of, walk
+from pearl_ops.readers.paths import SPLIT_WORDS, NameIndex, is_image, is_video, split_of, walk
 from pearl_ops.readers.records import ReadLog
 
 ANNOTATION_FOLDER = re.compile(r"an+o(t.*)?|labels?(_\d+)?|gt(fine|coarse|bbox.*)?|eval|rap_annotation|v1\.0-\w+", re.I)
@@ -36,6 +36,8 @@ class Source:
     """Filled in by a reader whose splits each have their own list."""
     first_frame: int | None = None
     """The number that the files give to a video's first frame, where that is known."""
+    frame_step: int = 1
+    """How many frames of a video file lie between two frame numbers of its labels."""
 
     def __post_init__(self) -> None:
         for path in (self.path, self.images):
@@ -68,6 +70,14 @@ class Source:
     @cached_property
     def image_index(self) -> NameIndex:
         return NameIndex(self.image_files)
+
+    @cached_property
+    def video_files(self) -> list[Path]:
+        return [path for path in (walk(self.images) if self.images else self.nearby_files) if is_video(path)]
+
+    @cached_property
+    def video_index(self) -> NameIndex:
+        return NameIndex([path.with_suffix("") for path in self.video_files])
 
     @cached_property
     def padded_stems(self) -> dict[str, str]:

@@ -29,7 +29,7 @@ BATCH_SIZE = 10_000
 Document = dict[str, Any]
 
 
-class _Attributes:
+class Attributes:
     """One field name and one type for each attribute, although files mix ``1``, ``0.5`` and ``"half"``."""
 
     def __init__(self, records: Iterable[Mapping[str, Scalar]], reserved: Collection[str]) -> None:
@@ -52,8 +52,8 @@ class _Attributes:
 def add_frames(dataset: fo.Dataset, reading: Reading, progress: Progress = False) -> None:
     """Fill an empty dataset."""
     frames = reading.frames
-    of_frames = _Attributes((frame.attributes for frame in frames), RESERVED_ON_SAMPLES)
-    of_boxes = _Attributes((box.attributes for frame in frames for box in frame.boxes or []), RESERVED_ON_BOXES)
+    of_frames = Attributes(map(sample_attributes, frames), RESERVED_ON_SAMPLES)
+    of_boxes = Attributes((box.attributes for frame in frames for box in frame.boxes or []), RESERVED_ON_BOXES)
     dataset.media_type = "image"
     if reading.has_boxes:
         dataset.add_sample_field(GT_FIELD, fo.EmbeddedDocumentField, embedded_doc_type=fo.Detections)
@@ -61,13 +61,20 @@ def add_frames(dataset: fo.Dataset, reading: Reading, progress: Progress = False
     schema = of_boxes.schema(f"{GT_FIELD}.detections.") | _sample_schema(frames, of_frames)
     dataset._sample_doc_cls.merge_field_schema(schema)
     dataset._reload()
-    for batch in _batches(track(frames, "Importing images", len(frames), progress)):
+    for batch in batches(track(frames, "Importing images", len(frames), progress)):
         now = datetime.now(UTC)
         shared = {"_dataset_id": dataset._doc.id, "created_at": now, "last_modified_at": now}
         dataset._sample_collection.insert_many([_sample(frame, of_frames, of_boxes) | shared for frame in batch])
 
 
-def _sample_schema(frames: list[Frame], of_frames: _Attributes) -> dict[str, fo.Field]:
+def sample_attributes(frame: Frame) -> dict[str, Scalar]:
+    """The rate is no attribute of the record, because the digests of earlier imports were made without it."""
+    if frame.clip is None or frame.clip.rate is None:
+        return frame.attributes
+    return {"frame_rate": float(frame.clip.rate)} | frame.attributes
+
+
+def _sample_schema(frames: list[Frame], of_frames: Attributes) -> dict[str, fo.Field]:
     schema = {}
     if any(frame.source_id is not None for frame in frames):
         schema["source_id"] = fo.StringField(description="The image's id in its annotation file")
@@ -80,7 +87,7 @@ def _sample_schema(frames: list[Frame], of_frames: _Attributes) -> dict[str, fo.
     return schema
 
 
-def _batches(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+def batches(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
     batch = []
     size = 0
     for frame in frames:
@@ -94,14 +101,14 @@ def _batches(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
         yield batch
 
 
-def _sample(frame: Frame, of_frames: _Attributes, of_boxes: _Attributes) -> Document:
+def _sample(frame: Frame, of_frames: Attributes, of_boxes: Attributes) -> Document:
     tags = [frame.split] if frame.split else []
     if not frame.is_labelled:
         tags.append(UNLABELLED_TAG)
     sample = {"filepath": normalize_path(frame.path), "tags": tags, "_media_type": "image", "_rand": _generate_rand()}
     if frame.size_wh:
         sample["metadata"] = {"_cls": "ImageMetadata", "width": int(frame.size_wh[0]), "height": int(frame.size_wh[1])}
-    sample |= of_frames.convert(frame.attributes)
+    sample |= of_frames.convert(sample_attributes(frame))
     for name, value in frame.original_labels.items():
         sample[ORIGINAL_PREFIX + name] = value
     for name, label in frame.labels.items():
@@ -109,11 +116,14 @@ def _sample(frame: Frame, of_frames: _Attributes, of_boxes: _Attributes) -> Docu
     if frame.source_id is not None:
         sample["source_id"] = frame.source_id
     if frame.boxes is not None:
-        sample[GT_FIELD] = {"_cls": "Detections", "detections": [_detection(box, of_boxes) for box in frame.boxes]}
+        sample[GT_FIELD] = {
+            "_cls": "Detections",
+            "detections": [detection_document(box, of_boxes) for box in frame.boxes],
+        }
     return sample
 
 
-def _detection(box: Box, of_boxes: _Attributes) -> Document:
+def detection_document(box: Box, of_boxes: Attributes) -> Document:
     detection: Document = {"_id": ObjectId(), "_cls": "Detection", "attributes": {}, "tags": [], "label": box.label}
     detection["bounding_box"] = list(map(float, box.xywh))
     if box.confidence is not None:

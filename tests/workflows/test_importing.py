@@ -163,9 +163,9 @@ def test_the_same_files_keep_the_digest_that_the_first_release_stored(tmp_path, 
 def add_with_fiftyone(dataset, reading):
     """The same records through FiftyOne's public API, by its fastest way: a declared schema and no validation."""
     frames = reading.frames
-    of_frames = samples._Attributes((frame.attributes for frame in frames), samples.RESERVED_ON_SAMPLES)
+    of_frames = samples.Attributes((frame.attributes for frame in frames), samples.RESERVED_ON_SAMPLES)
     all_boxes = [box for frame in frames for box in frame.boxes or []]
-    of_boxes = samples._Attributes((box.attributes for box in all_boxes), samples.RESERVED_ON_BOXES)
+    of_boxes = samples.Attributes((box.attributes for box in all_boxes), samples.RESERVED_ON_BOXES)
     dataset.media_type = "image"
     if reading.has_boxes:
         dataset.add_sample_field("ground_truth", fo.EmbeddedDocumentField, embedded_doc_type=fo.Detections)

@@ -9,10 +9,11 @@ from pearl_ops.core.files import read_json
 from pearl_ops.core.numbers import number, whole_number
 from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.lines import optional_number
-from pearl_ops.readers.records import Box, Frame, ReadLog, corners_to_xywh, plain_attributes
+from pearl_ops.readers.records import Box, Clip, Frame, ReadLog, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
 
 SIZE_WH = (1280, 720)
+LABELS_A_SECOND = 5
 
 
 def is_bdd(text: str) -> bool:
@@ -57,6 +58,9 @@ def _frame(source: Source, record: dict[str, Any], path: Path, place: str) -> Fr
     image = source.image_or_placeholder(f"{video}/{record['name']}" if video else record["name"], path)
     stated = record.get("size")
     size_wh = (whole_number(stated["width"]), whole_number(stated["height"])) if stated else None
+    clip = None
+    if video and "frame" in attributes:
+        clip = Clip(str(video), path, 0, size_wh=size_wh, rate=LABELS_A_SECOND, is_dense=False, is_sampled=True)
     return Frame(
         image,
         place,
@@ -64,6 +68,7 @@ def _frame(source: Source, record: dict[str, Any], path: Path, place: str) -> Fr
         size_wh or (None if image.exists() else SIZE_WH),
         source.split_of(path, by_name=True),
         attributes=attributes,
+        clip=clip,
     )
 
 

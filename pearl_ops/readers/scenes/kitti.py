@@ -8,8 +8,12 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.numbers import is_number, numbers, whole_number
 from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.lines import parse_lines
-from pearl_ops.readers.records import Box, Frame, Scalar, corners_to_xywh
+from pearl_ops.readers.records import Box, Clip, Frame, Scalar, corners_to_xywh, frame_range
 from pearl_ops.readers.source import Source, first_fields, in_folders_like
+from pearl_ops.readers.video_files import find_videos, given_video
+
+FRAME_RATE = 10
+USUAL_SIZE_WH = (1242, 375)
 
 
 def is_line(fields: list[str]) -> bool:
@@ -53,15 +57,31 @@ def _read_video(source: Source, path: Path) -> Iterator[Frame]:
             box.attributes["track_id"] = f"{video}/{track}"
         boxes[frame].append(box)
     stems = {image.stem for image in source.image_files if image.parent.name == video and image.stem.isdecimal()}
+    clip = Clip(video, path, 0, rate=FRAME_RATE)
     if not stems:
-        raise PearlOpsError(f"there is no folder of images named {video}; add it or give images=")
+        yield from _without_images(source, clip, boxes)
+        return
     first_image = source.require_image(f"{video}/{min(stems)}", path)
     images = {int(image.stem): image for image in first_image.parent.iterdir() if image.stem in stems}
     if absent := boxes.keys() - images.keys():
         raise PearlOpsError(f"frame {min(absent)} has no image in {first_image.parent}; add it")
     for frame, image in sorted(images.items()):
         attributes: dict[str, Scalar] = {"video": video, "frame": frame}
-        yield Frame(image, f"{path}, frame {frame}", boxes[frame], split=source.split_of(path), attributes=attributes)
+        place = f"{path}, frame {frame}"
+        yield Frame(image, place, boxes[frame], split=source.split_of(path), attributes=attributes, clip=clip)
+
+
+def _without_images(source: Source, clip: Clip, boxes: dict[int, list[Box]]) -> Iterator[Frame]:
+    if not find_videos(source, clip) and not given_video(source):
+        if source.image_files:
+            raise PearlOpsError(f"there is no folder of images named {clip.name}; add it or give images=")
+        source.log.counts["sequences have no images, so they were taken to be of KITTI's usual 1242×375."] += 1
+    split = source.split_of(clip.origin)
+    for frame in frame_range(0, max(boxes, default=0), boxes):
+        image = clip.origin.with_suffix("") / f"{frame:06d}.png"
+        attributes: dict[str, Scalar] = {"video": clip.name, "frame": frame}
+        place = f"{clip.origin}, frame {frame}"
+        yield Frame(image, place, boxes.get(frame, []), USUAL_SIZE_WH, split, attributes=attributes, clip=clip)
 
 
 def parse_tracking_file(path: Path, source: Source) -> Iterator[tuple[int, int, Box]]:

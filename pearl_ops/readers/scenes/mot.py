@@ -12,9 +12,10 @@ from pearl_ops.readers.class_lists import read_name_lines
 from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.known_classes import MOT
 from pearl_ops.readers.lines import numbered_lines, optional_number
-from pearl_ops.readers.records import Box, Frame, ReadLog, Scalar
+from pearl_ops.readers.records import Box, Clip, Frame, ReadLog, Scalar
 from pearl_ops.readers.scenes.mot_sequences import Sequence, read_sequence
 from pearl_ops.readers.source import Source
+from pearl_ops.readers.video_files import find_videos
 
 VEHICLE_IDS = (3, 4, 5, 6)
 PUBLIC_DETECTOR = re.compile(r"-(DPM|FRCNN|SDP)$", re.IGNORECASE)
@@ -56,11 +57,23 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
                 source.class_names_by_split.setdefault(split or "", names)
                 source.class_names = source.class_names or names
             boxes = _true_boxes(rows, video, names, sequence, source.log)
-            for frame in sorted({*boxes, *sequence.images}):
+            frames = sorted({*boxes, *sequence.images})
+            clip = _clip(video, path or folder, folder, sequence, first=0 if 0 in frames else 1)
+            if not frames and find_videos(source, clip):
+                frames = [1]  # the file tells how many more there are
+            for frame in frames:
                 attributes: dict[str, Scalar] = {"video": video, "frame": frame}
                 own_boxes = boxes[frame] if path else None
                 place = f"{path or folder}, frame {frame}"
-                yield Frame(sequence.image_of(frame), place, own_boxes, sequence.size_wh, split, None, attributes)
+                image = sequence.image_of(frame)
+                yield Frame(image, place, own_boxes, sequence.size_wh, split, attributes=attributes, clip=clip)
+
+
+def _clip(video: str, origin: Path, folder: Path, sequence: Sequence, first: int) -> Clip:
+    names = (folder.name, without_detector(video))
+    return Clip(
+        video, origin, first, sequence.length, sequence.size_wh, sequence.rate, other_names=names, folder=folder
+    )
 
 
 def _folder_of(path: Path) -> Path:

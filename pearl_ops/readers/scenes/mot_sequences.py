@@ -7,11 +7,10 @@ from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_text
-from pearl_ops.core.numbers import whole_number
+from pearl_ops.core.numbers import is_number, number, whole_number
 from pearl_ops.readers.paths import is_image, walk
+from pearl_ops.readers.records import MAX_FRAMES
 from pearl_ops.readers.source import Source
-
-MAX_FRAMES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,8 @@ class Sequence:
     size_wh: tuple[int, int] | None
     shift: int
     """What to add to a frame number of the labels."""
+    length: int | None
+    rate: float | None
 
     def image_of(self, frame: int) -> Path:
         return self.images.get(frame) or self.image_folder / f"{frame:06d}{self.image_suffix}"
@@ -44,7 +45,7 @@ def read_sequence(source: Source, folder: Path, labelled: Collection[int], *, is
     if 0 in images and 0 not in labelled:
         is_cvat = (folder / "gt" / "labels.txt").exists()  # which numbers its frames as their images are named
         if max(labelled, default=1) > max(images) or length == len(images) or not labelled:
-            images = {number + 1: path for number, path in images.items()}
+            images = {frame + 1: path for frame, path in images.items()}
             source.log.counts["sequences number their images from 0, so frame 1 was read as the first image."] += 1
         elif not is_cvat:
             raise PearlOpsError(
@@ -62,7 +63,13 @@ def read_sequence(source: Source, folder: Path, labelled: Collection[int], *, is
     first = 0 if 0 in images else 1
     all_images: dict[int, Path | None] = dict.fromkeys(range(first, first + length))
     all_images.update(images)
-    return Sequence(image_folder, info.get("imext", ".jpg"), all_images, size_wh, shift)
+    return Sequence(image_folder, info.get("imext", ".jpg"), all_images, size_wh, shift, length or None, _rate(info))
+
+
+def _rate(info: dict[str, str]) -> float | None:
+    """Only times depend on it, so one that is no number does not stop the import."""
+    written = info.get("framerate", "")
+    return number(written) if is_number(written) and number(written) > 0 else None
 
 
 def _sequence_info(folder: Path) -> dict[str, str]:

@@ -23,6 +23,7 @@ from pearl_ops.store import runs
 from pearl_ops.store.boxes import read_attributes
 from pearl_ops.store.datasets import new_dataset, taken_name
 from pearl_ops.store.samples import add_frames
+from pearl_ops.store.video_samples import add_videos, stored_boxes
 from pearl_ops.workflows.options import ClassNames, DatasetName, MaxSamples, ShowProgress, SkipBad
 
 RUN_KEY = "pearl_ops_import"
@@ -53,7 +54,7 @@ def import_dataset(
     images: Annotated[
         str | Path | None,
         Option(
-            "The folder of images, if they are not with the annotations.",
+            "The folder of images or videos, if they are not with the annotations.",
             label="Folder of images",
             offered=Offered.FORM,
             picks=Picks.FOLDER,
@@ -94,6 +95,7 @@ def import_dataset(
 ) -> fo.Dataset:
     """Import a folder or one annotation file as a persistent dataset, with boxes in ``ground_truth``.
 
+    Labels beside video files give a video dataset, with boxes in ``frames.ground_truth``.
     Importing the same labels again returns the same dataset, with your edits. A failed import leaves nothing behind.
     """
     source = Source(
@@ -109,7 +111,8 @@ def import_dataset(
     name, is_imported = _choose_name(name, reading, overwrite)
     if not is_imported:
         with new_dataset(name, overwrite=overwrite) as dataset:
-            add_frames(dataset, reading, progress)
+            add = add_videos if reading.is_video else add_frames
+            add(dataset, reading, progress)
             runs.save_run(dataset, RUN_KEY, "import", [], _settings_of(reading))
     print(*reading.summary(), f"Dataset {name!r} {'already holds them' if is_imported else 'is ready'}.", sep="\n")
     return fo.load_dataset(name)
@@ -146,6 +149,7 @@ def _settings_of(reading: Reading) -> dict:
         "class_names": reading.source.class_names,
         "class_names_by_split": reading.source.class_names_by_split,
         "first_frame": reading.source.first_frame,
+        "frame_step": reading.source.frame_step,
         "digest": reading.digest,
         "summary": reading.summary(),
     }
@@ -177,9 +181,14 @@ def _choose_name(name: str | None, reading: Reading, overwrite: bool) -> tuple[s
 def _still_holds(dataset: fo.Dataset, reading: Reading) -> bool:
     wanted = Counter((box.label, *box.xywh) for frame in reading.frames for box in frame.boxes or [])
     if not wanted:
-        return len(dataset) >= (1 - MOST_EDITED) * len(reading.frames)
-    boxes = read_attributes(dataset, GT_FIELD, ["label", "bounding_box"])
-    held = Counter((label, *(xywh or [])) for _, _, label, xywh in boxes.itertuples())
+        samples = {frame.video_file or frame.path for frame in reading.frames}
+        return len(dataset) >= (1 - MOST_EDITED) * len(samples)
+    if reading.is_video:
+        boxes = stored_boxes(dataset)
+    else:
+        table = read_attributes(dataset, GT_FIELD, ["label", "bounding_box"])
+        boxes = zip(table["label"], table["bounding_box"], strict=True)
+    held = Counter((label, *(xywh or [])) for label, xywh in boxes)
     edited = (wanted - held).total()
     if edited > MOST_EDITED * wanted.total():
         return False
