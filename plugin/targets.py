@@ -7,7 +7,7 @@ from fiftyone.operators import types
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.store.scope import is_patches
-from pearl_ops.store.views import mark_view
+from pearl_ops.store.views import mark_view, playable
 
 INPUT = "act_on"
 DATASET = "DATASET"
@@ -23,7 +23,7 @@ def is_from_app(ctx: Any) -> bool:
 
 def show_view(ctx: Any, view: fo.DatasetView) -> Any:
     """Put a view in the grid, marked as ours."""
-    return ctx.ops.set_view(view=mark_view(view, CLICK_MARK))
+    return ctx.ops.set_view(view=mark_view(playable(view), CLICK_MARK))
 
 
 def add_input(ctx: Any, inputs: types.Object) -> None:
@@ -78,4 +78,6 @@ def _is_left_by_click(ctx: Any) -> bool:
 def _count(collection: Any) -> str:
     count = len(collection)
     one, many = ("patch", "patches") if is_patches(collection) else ("image", "images")
+    if collection.media_type == "video":
+        one, many = ("video or clip", "videos or clips")
     return f"{count:,} {one if count == 1 else many}"

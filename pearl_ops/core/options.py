@@ -66,6 +66,8 @@ class Option:
     """A command takes the list as a form does, and not by repeating its flag."""
     check: Callable[[str], object] | None = None
     """Raises ``PearlOpsError`` for text that cannot be used. A form runs it at each keystroke, so it loads no model."""
+    convert: Callable[[str], str] | None = None
+    """Brings text into one spelling before the function gets it."""
     default: Any = None
     """Only for the key of a ``TypedDict``, which cannot have one of its own."""
 
@@ -150,10 +152,13 @@ def declared_with(more: Any) -> Callable[[Callable[Given, Result]], Callable[Giv
             if more is not None:
                 for name in kwargs:
                     check_choice("option", name, signature.parameters)
-            for name, value in signature.bind_partial(*args, **kwargs).arguments.items():
-                if name in parameters:
-                    parameters[name].check(value)
-            return function(*args, **kwargs)
+            given = signature.bind_partial(*args, **kwargs)
+            for name in given.arguments.keys() & parameters.keys():
+                value = given.arguments[name]
+                parameters[name].check(value)
+                if (convert := parameters[name].option.convert) and isinstance(value, str):
+                    given.arguments[name] = convert(value)
+            return function(*given.args, **given.kwargs)
 
         checked.__signature__ = signature  # type: ignore[attr-defined]
         parameters = parameters_of(checked)

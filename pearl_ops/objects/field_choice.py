@@ -5,13 +5,14 @@ from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.matching.roles import Kind, Role
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.store.fields import own_fields
-from pearl_ops.store.paths import attribute_path
+from pearl_ops.store.paths import attribute_path, frame_field
 from pearl_ops.store.scope import Scope
 
 
 def choose_field(scope: Scope, field: str | None, kind: Kind, ontology: Ontology | None = None) -> str | None:
     """The field of boxes, or ``None`` where each image is one object. A patches view has its own."""
     fields = scope.box_fields()
+    field = field and frame_field(field)
     if field == defaults.EACH_IMAGE and field not in fields:
         return None
     if field := field or scope.patches_field:

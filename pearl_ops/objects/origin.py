@@ -72,11 +72,12 @@ def _made(time: datetime.datetime) -> str:
 def _covered(objects: Objects) -> str:
     scope = objects.scope
     total = len(scope.all_frames)
+    noun = "frames" if scope.is_video else "images"
     if scope.is_whole:
-        return f"all {total:,} images of {scope.dataset.name!r}"
+        return f"all {total:,} {noun} of {scope.dataset.name!r}"
     images = objects.table["sample_id"].nunique() if scope.patches_field else len(objects.images)
     boxes = f"{len(objects):,} boxes in " if objects.box_field else ""
-    return f"a view of {scope.dataset.name!r}: {boxes}{images:,} of its {total:,} images"
+    return f"a view of {scope.dataset.name!r}: {boxes}{images:,} of its {total:,} {noun}"
 
 
 def _detector(dataset: fo.Dataset, field: str) -> str:

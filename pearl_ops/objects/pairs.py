@@ -13,6 +13,7 @@ from pearl_ops.objects.table import read_truth, with_roles
 from pearl_ops.store import prediction_field
 from pearl_ops.store.boxes import read_boxes
 from pearl_ops.store.images import images_with, read_images
+from pearl_ops.store.paths import full_path
 from pearl_ops.store.prediction_sources import unmentioned_images
 from pearl_ops.store.scope import Scope
 
@@ -38,8 +39,12 @@ class Pairs:
 
         is_unlabelled = np.array([UNLABELLED_TAG in (tags or []) for tags in images["tags"]])
         is_unlabelled &= ~images.index.isin(truth["sample_id"])  # someone has labelled it since
+        if scope.is_video:  # which is often labelled only on every n-th frame
+            is_unlabelled |= ~images.index.isin(images_with(scope.all_frames, gt_field))
         if is_unlabelled.any():
-            notes.append(f"{is_unlabelled.sum():,} unlabelled images were left out.")
+            notes.append(
+                f"{is_unlabelled.sum():,} unlabelled {'frames' if scope.is_video else 'images'} were left out."
+            )
         images = images[~is_unlabelled]
         images = images[~_is_unseen(scope, pred_field, images.index, notes)]
 
@@ -83,7 +88,7 @@ def _is_unseen(scope: Scope, field: str, ids: pd.Index, notes: list[str]) -> np.
     if unfinished := int((has_none & ~is_unseen).sum()):
         notes.append(
             f"The detector did not finish {unfinished:,} images, so everyone there counts as missed. "
-            f"Run it again, or leave them out with the view dataset.exists({field!r})."
+            f"Run it again, or leave them out with the view dataset.exists({full_path(scope.dataset, field)!r})."
         )
         warn(notes[-1])
     if is_unseen.any():

@@ -9,6 +9,7 @@ from typing import Any
 import fiftyone as fo
 
 from pearl_ops.core import defaults
+from pearl_ops.core.video import split_frame
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects import taggings
 from pearl_ops.objects.table import Objects
@@ -16,7 +17,7 @@ from pearl_ops.store import runs
 from pearl_ops.store.digests import digest_of, edit_stamp
 from pearl_ops.store.fields import own_fields
 from pearl_ops.store.images import paths_with_text
-from pearl_ops.store.paths import attribute_path, split_path, value_path
+from pearl_ops.store.paths import attribute_path, get_field, split_path, value_path
 
 PIECE_BYTES = 8192
 
@@ -30,7 +31,7 @@ def tag_paths(dataset: fo.Dataset, field: str | None, kind: Kind) -> list[str]:
     made = {key: set(run.fields) for key, run in runs.list_runs(dataset, taggings.STEP).items()}
     of_others = set().union(*made.values()).difference(*(made[key] for key in own))
     return [
-        value_path(path, dataset.get_field(path))
+        value_path(path, get_field(dataset, path))
         for path in sorted(own_fields(dataset, taggings.STEP).keys() - of_others)
         if not path.endswith("_confidence") and (field is None or split_path(path)[0] in (None, field))
     ]
@@ -51,7 +52,7 @@ def digests(dataset: fo.Dataset, parts: Parts) -> dict[str, dict]:
 
 
 def image_digests(objects: Objects) -> dict[str, Any]:
-    paths = objects.images.loc[sorted(set(objects.sample_ids)), "path"].tolist()
+    paths = _files(objects.images.loc[sorted(set(objects.sample_ids)), "path"])
     return _file_stamps(paths) | {"digest": _file_digest(paths)}
 
 
@@ -83,10 +84,17 @@ def _is_changed(dataset: fo.Dataset, part: Mapping[str, Any]) -> bool:
 
 def _are_replaced(paths: Sequence[str], stored: Mapping[str, Any]) -> bool:
     """A moved or copied image is the same image, and of one that is absent just now nothing can be said."""
+    paths = _files(paths)
     now = _file_stamps(paths)
     if now["stamp"] == stored["stamp"] or now["present"] < stored["present"]:
         return False
     return _file_digest(paths) != stored["digest"]
+
+
+def _files(paths: Iterable[str]) -> list[str]:
+    """Each image, and each video once."""
+    files = list(map(split_frame, paths))
+    return [file for file, frame in files if frame is None] + sorted({file for file, frame in files if frame})
 
 
 def _file_stamps(paths: Iterable[str]) -> dict[str, Any]:

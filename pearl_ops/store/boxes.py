@@ -1,24 +1,20 @@
 """Read a field of boxes into a table."""
 
-import re
 import sys
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.matching.roles import IGNORE_FLAGS, is_set
-from pearl_ops.store.paths import attribute_path, boxes_path
+from pearl_ops.store.frames import Frames
+from pearl_ops.store.paths import attribute_path, documents_of, of_each_box
 
 XYWH = ["x", "y", "w", "h"]
-# Keys joined by dots. The database reads a key that starts with $ as an expression, and fails on the other forms.
-KEY = r"[^$.\0][^.\0]*"
-ATTRIBUTE_PATH = re.compile(rf"{KEY}(\.{KEY}){{0,20}}")
 
 
-def read_boxes(frames: SampleCollection, field: str) -> pd.DataFrame:
+def read_boxes(frames: Frames, field: str) -> pd.DataFrame:
     """``sample_id``, ``label``, ``confidence``, ``is_flagged`` and relative ``x, y, w, h``, by box id."""
     flags = names_in_use(frames, field, [*IGNORE_FLAGS, "attributes.iscrowd.value"])
     boxes = read_attributes(frames, field, ["label", "confidence", "bounding_box", *flags])
@@ -33,7 +29,7 @@ def read_boxes(frames: SampleCollection, field: str) -> pd.DataFrame:
     return boxes.drop(columns=[*flags, "bounding_box"]).astype({"confidence": float})
 
 
-def read_attributes(frames: SampleCollection, field: str, names: Iterable[str]) -> pd.DataFrame:
+def read_attributes(frames: Frames, field: str, names: Iterable[str]) -> pd.DataFrame:
     """``sample_id`` and the named attributes, as Python objects, by box id."""
     columns: dict[str, list] = {name: [] for name in names}
     # One pass with a cursor: values() holds a million boxes several times over.
@@ -49,16 +45,7 @@ def read_attributes(frames: SampleCollection, field: str, names: Iterable[str]) 
     return pd.DataFrame({"sample_id": owners, **columns}, index=pd.Index(ids, dtype=object), dtype=object)
 
 
-def names_in_use(frames: SampleCollection, field: str | None, names: Iterable[str]) -> list[str]:
+def names_in_use(frames: Frames, field: str | None, names: Iterable[str]) -> list[str]:
     """Those attributes that anything in the dataset has. Asking is far quicker than reading a column of nothing."""
-    samples = frames._root_dataset._sample_collection
+    samples = documents_of(frames._root_dataset)
     return [name for name in names if samples.find_one({attribute_path(field, name): {"$exists": True}}, ["_id"])]
-
-
-def of_each_box(field: str, name: str) -> dict:
-    """For the database: a list of an attribute's values, with null where a box lacks it.
-
-    Every name of an attribute enters a query here. One that is no path is an attribute that no box has.
-    """
-    value = f"$$this.{name}" if ATTRIBUTE_PATH.fullmatch(name) else None
-    return {"$map": {"input": f"${boxes_path(field)}", "in": value}}

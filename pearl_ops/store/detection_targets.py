@@ -8,6 +8,7 @@ from fiftyone.core.odm import get_db_conn
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.store import prediction_field
+from pearl_ops.store.images import paths_by_id
 from pearl_ops.store.merging import write_sample
 from pearl_ops.store.scope import Scope
 from pearl_ops.store.transactions import transaction
@@ -64,8 +65,9 @@ class Replacing:
         with transaction(dataset) as pending:
             origins = prediction_field.origins_of(dataset, field)
             if origins != [self._origin] and (stranded := _filled(self._scope, field, unread)):
+                example = min(paths_by_id(dataset, stranded).values())
                 raise PearlOpsError(
-                    f"{len(stranded):,} images cannot be read, such as {dataset[min(stranded)].filepath}, so {field!r} "
+                    f"{len(stranded):,} images cannot be read, such as {example}, so {field!r} "
                     "was left as it is. Restore them and run this again, or choose another field."
                 )
             found = {str(row["_id"]): row["boxes"] for row in self._aside.find(self._own)}
@@ -100,6 +102,6 @@ def _people_only(origin: dict) -> dict:
 
 
 def _filled(scope: Scope, field: str, sample_ids: Collection[str]) -> set[str]:
-    if not scope.dataset.has_field(field):
+    if not scope.frames.has_field(field):
         return set()
     return set(scope.all_frames.exists(field).values("id")) & set(sample_ids)

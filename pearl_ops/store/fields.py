@@ -6,11 +6,11 @@ from itertools import zip_longest
 from typing import Any
 
 import fiftyone as fo
-from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import check_version
-from pearl_ops.store.paths import attribute_path
+from pearl_ops.store.frames import Frames
+from pearl_ops.store.paths import attribute_path, documents_of, get_field, has_field, is_on_frames, is_video, split_path
 
 FORMAT_VERSION = 1
 MARK = "pearl_ops"
@@ -35,23 +35,34 @@ def declare(dataset: fo.Dataset, wanted: Declaration) -> None:
     inner = getattr(fo, wanted.inner) if wanted.inner else None
     label = inner if kind is fo.EmbeddedDocumentField else None
     info = {MARK: {"format_version": FORMAT_VERSION, **wanted.mark}}
-    if (existing := dataset.get_field(wanted.path)) is not None:
+    on_frames = is_on_frames(dataset, wanted.path)
+    if (existing := get_field(dataset, wanted.path)) is not None:
         if type(existing) is kind and getattr(existing, "document_type", None) is label:
             if (existing.info, existing.description) != (info, wanted.description):
                 existing.info = info
                 existing.description = wanted.description
                 existing.save()
             return
-        dataset.delete_sample_field(wanted.path)
+        delete_fields(dataset, [wanted.path])
     subfield = inner if kind is fo.ListField else None
-    dataset.add_sample_field(wanted.path, kind, label, subfield, description=wanted.description, info=info)
+    add_field = dataset.add_frame_field if on_frames else dataset.add_sample_field
+    add_field(wanted.path, kind, label, subfield, description=wanted.description, info=info)
+
+
+def delete_fields(dataset: fo.Dataset, paths: list[str]) -> None:
+    delete = dataset.delete_frame_fields if is_video(dataset) else dataset.delete_sample_fields
+    delete(paths)
 
 
 def check_writable(dataset: fo.Dataset, paths: Iterable[str]) -> None:
     for path in paths:
+        if is_video(dataset) and not is_on_frames(dataset, path):
+            raise PearlOpsError(
+                f"The videos of {dataset.name!r} have a field {path!r}, as their frames must; rename it."
+            )
         parts = path.split(".")
         for holder in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
-            if getattr(dataset.get_field(holder), "read_only", False):
+            if getattr(get_field(dataset, holder), "read_only", False):
                 raise PearlOpsError(
                     f"Field {holder!r} of {dataset.name!r} is read-only, but this step must write {path!r}; "
                     "make it writable, or work on a clone of the dataset."
@@ -60,22 +71,26 @@ def check_writable(dataset: fo.Dataset, paths: Iterable[str]) -> None:
 
 def own_fields(dataset: fo.Dataset, step: str | None = None) -> dict[str, dict[str, Any]]:
     """The mark of each field that one step, or any, made."""
-    schema = dataset.get_field_schema(flat=True)
+    schema = dataset.get_frame_field_schema(flat=True) if is_video(dataset) else dataset.get_field_schema(flat=True)
     marks = {path: field.info[MARK] for path, field in schema.items() if MARK in (field.info or {})}
     for path, mark in marks.items():
         check_version(mark["format_version"], FORMAT_VERSION, f"Field {path!r}")
     return {path: mark for path, mark in marks.items() if step in (None, mark["step"])}
 
 
-def check_free(frames: SampleCollection, step: str, paths: Collection[str], remedy: str) -> None:
+def check_free(frames: Frames, step: str, paths: Collection[str], remedy: str) -> None:
     """Refuse to write over a field, declared or not, that this step did not make or that is read-only."""
     dataset = frames._root_dataset
     check_writable(dataset, paths)
     foreign = sorted(set(paths) - own_fields(dataset, step).keys())
-    nested = [path for path in foreign if "." in path]
-    in_use = {path for path, count in zip(nested, frames.count(nested) if nested else [], strict=True) if count}
-    if taken := [path for path in foreign if path in in_use or dataset.has_field(path)]:
+    if taken := [path for path in foreign if has_field(dataset, path) or ("." in path and _is_in_use(dataset, path))]:
         raise PearlOpsError(f"Dataset {dataset.name!r} already has a field {taken[0]!r}; {remedy}.")
+
+
+def _is_in_use(dataset: fo.Dataset, path: str) -> bool:
+    holders = documents_of(dataset).find({path: {"$exists": True}}, {path: True})
+    field, name = split_path(path)
+    return any(box.get(name) is not None for holder in holders for box in holder[field]["detections"])
 
 
 def values_field(

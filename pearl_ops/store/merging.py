@@ -12,6 +12,8 @@ import numpy as np
 from bson import ObjectId
 from pymongo.collection import Collection
 
+from pearl_ops.store.paths import documents_of
+
 Values = Mapping[str, Sequence | np.ndarray]
 """A column for each name. NaN is stored as no value."""
 
@@ -45,7 +47,7 @@ def merge_rows(dataset: fo.Dataset, staged: Collection, field: str | None) -> No
         changed = {"$mergeObjects": [f"${field}", {"detections": boxes}]}
         change = {"$set": {field: {"$cond": [{"$isArray": f"${field}.detections"}, changed, f"${field}"]}}}
     merge = {
-        "into": dataset._sample_collection_name,
+        "into": documents_of(dataset).name,
         "whenMatched": [change, {"$set": {"last_modified_at": "$$NOW"}}],
         "whenNotMatched": "discard",
     }
@@ -55,7 +57,7 @@ def merge_rows(dataset: fo.Dataset, staged: Collection, field: str | None) -> No
 def write_sample(dataset: fo.Dataset, sample_id: str, field: str, value: Any) -> None:
     """One declared field of one sample, at once."""
     update = {"$set": {field: _stored(value)}, "$currentDate": {"last_modified_at": True}}
-    dataset._sample_collection.update_one({"_id": ObjectId(sample_id)}, update)
+    documents_of(dataset).update_one({"_id": ObjectId(sample_id)}, update)
 
 
 def _row(columns: Values, row: int) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.store import runs
 from pearl_ops.store.fields import Declaration, check_writable, own_fields
+from pearl_ops.store.paths import documents_of, get_field, has_field
 from pearl_ops.store.transactions import Transaction
 
 STEP = "predictions"
@@ -17,9 +18,9 @@ STEP = "predictions"
 def check_field(dataset: fo.Dataset, field: str) -> None:
     if not field.isidentifier() or field.startswith("_") or hasattr(fo.Sample, field):
         raise PearlOpsError(f"{field!r} cannot name a field; use letters, digits and underscores, as in 'predictions'.")
-    if not dataset.has_field(field):
+    if not has_field(dataset, field):
         return
-    if field not in dataset.get_field_schema(embedded_doc_type=fo.Detections):
+    if getattr(get_field(dataset, field), "document_type", None) is not fo.Detections:
         raise PearlOpsError(f"Field {field!r} of {dataset.name!r} holds something other than boxes; choose another.")
     check_writable(dataset, [field])
     measured_against = {run.settings.get("gt_field") for run in runs.list_runs(dataset).values()}
@@ -28,7 +29,7 @@ def check_field(dataset: fo.Dataset, field: str) -> None:
 
 
 def is_ours(dataset: fo.Dataset, field: str) -> bool:
-    return field in own_fields(dataset, STEP) or not dataset.has_field(field)
+    return field in own_fields(dataset, STEP) or not has_field(dataset, field)
 
 
 def already_filled(dataset: fo.Dataset, field: str) -> PearlOpsError:
@@ -41,7 +42,7 @@ def already_filled(dataset: fo.Dataset, field: str) -> PearlOpsError:
 def origins_of(dataset: fo.Dataset, field: str) -> list[dict]:
     """The files and detectors that filled the field, the newest last."""
     run = runs.list_runs(dataset, STEP).get(_run_key(dataset, field))
-    return run.settings["origins"] if run and dataset.has_field(field) else []
+    return run.settings["origins"] if run and has_field(dataset, field) else []
 
 
 def asked_of(dataset: fo.Dataset, field: str) -> set[str]:
@@ -63,7 +64,7 @@ def replace_boxes(pending: Transaction, field: str, new: Mapping[str, fo.Detecti
     """A box that is there already keeps its id, and the tags and reviews that were added to it."""
     documents = {sample_id: None if boxes is None else boxes.to_dict() for sample_id, boxes in new.items()}
     query = {f"{field}.detections.0": {"$exists": True}}
-    for sample in pending.dataset._sample_collection.find(query, {field: True}):
+    for sample in documents_of(pending.dataset).find(query, {field: True}):
         if document := documents.get(str(sample["_id"])):
             earlier = {_identity(box): box for box in sample[field]["detections"]}
             for position, box in enumerate(document["detections"]):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import fiftyone as fo
-from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.readers.records import Box
+from pearl_ops.store.frames import Frames
 
 # Attributes of an image's Detections. Each image that an import writes gets one of the two.
 SOURCE = "results_file"
@@ -35,11 +35,11 @@ class Changes:
     """Images that keep what other results put there."""
 
 
-def unmentioned_images(images: SampleCollection, field: str) -> list[str]:
+def unmentioned_images(images: Frames, field: str) -> list[str]:
     return images.exists(f"{field}.{UNMENTIONED}").values("id")
 
 
-def read_stored(images: SampleCollection, field: str) -> dict[str, Stored]:
+def read_stored(images: Frames, field: str) -> dict[str, Stored]:
     """For the images on which the field is set."""
     if field not in images.get_field_schema(embedded_doc_type=fo.Detections):
         return {}

@@ -15,7 +15,7 @@ from gridfs import GridFS
 
 from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.core.files import check_version
-from pearl_ops.store.fields import own_fields
+from pearl_ops.store.fields import delete_fields, own_fields
 from pearl_ops.store.locking import locked
 
 FORMAT_VERSION = 1
@@ -109,9 +109,9 @@ def update_settings(dataset: fo.Dataset, key: str, **changes: Any) -> None:
     dataset.update_run_config(key, config)
 
 
-def delete_fields(samples: SampleCollection, key: str, fields: Iterable[str]) -> None:
+def delete_run_fields(samples: SampleCollection, key: str, fields: Iterable[str]) -> None:
     """For ``dataset.delete_run(key)``. A field that another run also fills stays."""
     dataset = samples._root_dataset
     shared = {path for other, config in list_runs(dataset).items() if other != key for path in config.fields}
     if paths := sorted(set(fields) & own_fields(dataset).keys() - shared):
-        dataset.delete_sample_fields(paths)
+        delete_fields(dataset, paths)

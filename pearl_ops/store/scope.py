@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import fiftyone as fo
 from fiftyone.core.collections import SampleCollection
+from fiftyone.core.video import FramesView
 
 from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.store.frames import Frames, VideoFrames, current
+from pearl_ops.store.paths import is_video
 from pearl_ops.store.transactions import finish_interrupted
 
 
@@ -14,23 +17,22 @@ class Scope:
     samples: SampleCollection
     """What the user passed."""
     dataset: fo.Dataset
-    frames: SampleCollection
-    """The images, with the labels that the view keeps."""
+    frames: Frames
+    """The images or the videos' frames, with the labels that the view keeps."""
 
     @classmethod
     def of(cls, samples: SampleCollection) -> "Scope":
-        dataset = dataset_of(samples)
-        frames = samples._source_collection if samples._is_patches else samples
-        if frames.media_type not in ("image", None) or frames._is_generated:
-            raise PearlOpsError(
-                f"{dataset.name!r} does not hold plain images; for videos, use "
-                "to_frames(sample_frames=True).clone(), and for groups, select_group_slices()."
-            )
-        return cls(samples, dataset, frames)
+        return cls(
+            samples, dataset_of(samples), _frames_of(samples._source_collection if is_patches(samples) else samples)
+        )
 
     @classmethod
     def whole(cls, dataset: fo.Dataset) -> "Scope":
-        return cls(dataset, dataset, cls(dataset, dataset, dataset).all_frames)
+        return cls(dataset, dataset, _frames_of(dataset))
+
+    @property
+    def is_video(self) -> bool:
+        return isinstance(self.frames, VideoFrames)
 
     @property
     def is_whole(self) -> bool:
@@ -45,15 +47,16 @@ class Scope:
         return getattr(self.samples, "patches_field", None)
 
     @property
-    def all_frames(self) -> SampleCollection:
+    def all_frames(self) -> Frames:
         """The whole dataset's images."""
-        is_grouped = self.dataset.media_type == "group"
-        return self.dataset.select_group_slices(media_type="image") if is_grouped else self.dataset
+        return _frames_of(self.dataset)
 
     @property
-    def images(self) -> SampleCollection:
+    def images(self) -> Frames:
         """As ``frames``, but of a patches view only those that it shows a patch of."""
-        return self.frames.select(self.samples.distinct("sample_id")) if self.samples._is_patches else self.frames
+        if not is_patches(self.samples):
+            return self.frames
+        return self.frames.select(self.samples.distinct("frame_id" if self.is_video else "sample_id"))
 
     def patch_ids(self, field: str) -> set[str] | None:
         """The boxes of ``field`` that a patches view shows, or ``None`` where it sets no such limit."""
@@ -72,8 +75,31 @@ class Scope:
     def refresh(self) -> None:
         """Show what was written. A patches view is a copy, and is stale until it is reloaded."""
         self.dataset.reload()
-        if self.samples is not self.dataset:
+        if self.samples is not self.dataset and not _is_orphaned(self.samples):
             self.samples.reload()
+
+
+def _is_orphaned(view: fo.DatasetView) -> bool:
+    """FiftyOne drops a frames view's copy when it reloads, though other views were made from it."""
+    return (view._source_collection if is_patches(view) else view)._dataset.deleted
+
+
+def _frames_of(samples: SampleCollection) -> Frames:
+    """Of a grouped dataset, those of every camera."""
+    dataset = samples._root_dataset
+    if isinstance(samples, FramesView):
+        return VideoFrames(current(samples))
+    if samples._is_dynamic_groups:
+        samples = samples.flatten()
+    if samples.media_type == "group":
+        samples = samples.select_group_slices(media_type="video" if is_video(dataset) else "image")
+    if is_video(dataset) and samples.media_type == "video":
+        return VideoFrames(samples)
+    if samples.media_type not in ("image", None) or samples._is_generated:
+        raise PearlOpsError(
+            f"This view of {dataset.name!r} holds neither its images nor only videos; choose one that does."
+        )
+    return samples
 
 
 def dataset_of(samples: SampleCollection) -> fo.Dataset:

@@ -20,7 +20,7 @@ from pearl_ops.store import runs
 from pearl_ops.store.fields import Declaration, check_writable, declare
 from pearl_ops.store.locking import locked
 from pearl_ops.store.merging import Values, merge_rows, rows_of_boxes, rows_of_samples
-from pearl_ops.store.paths import attribute_path
+from pearl_ops.store.paths import attribute_path, documents_of
 
 FORMAT_VERSION = 1
 JOURNAL = "pearl_ops.journal"
@@ -73,7 +73,7 @@ class Transaction:
 
     def _holders(self, paths: Sequence[str]) -> set[str]:
         query = {"$or": [{path: {"$exists": True}} for path in paths]}
-        return {str(sample["_id"]) for sample in self.dataset._sample_collection.find(query, {"_id": True})}
+        return {str(sample["_id"]) for sample in documents_of(self.dataset).find(query, {"_id": True})}
 
 
 @contextmanager

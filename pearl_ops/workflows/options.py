@@ -9,6 +9,7 @@ from fiftyone.core.collections import SampleCollection
 from pearl_ops.core.options import Offered, Option, Picks
 from pearl_ops.core.progress import Progress
 from pearl_ops.core.saving import check_writable_file
+from pearl_ops.store.paths import frame_field
 
 Samples = Annotated[SampleCollection, Option("A dataset, any view of it, or a patches view.", offered=Offered.PYTHON)]
 ShowProgress = Annotated[
@@ -34,7 +35,13 @@ ObjectLabels = Annotated[
 ]
 TruthField = Annotated[
     str,
-    Option("The field of labelled boxes.", label="The labelled boxes", offered=Offered.FORM, picks=Picks.LABEL_FIELD),
+    Option(
+        "The field of labelled boxes.",
+        label="The labelled boxes",
+        offered=Offered.FORM,
+        picks=Picks.LABEL_FIELD,
+        convert=frame_field,
+    ),
 ]
 PredictionField = Annotated[
     str,
@@ -43,9 +50,13 @@ PredictionField = Annotated[
         label="The detector's boxes",
         offered=Offered.FORM,
         picks=Picks.PREDICTION_FIELD,
+        convert=frame_field,
     ),
 ]
-NewField = Annotated[str, Option("The field that takes them.", label="Store the predictions in", offered=Offered.FORM)]
+NewField = Annotated[
+    str,
+    Option("The field that takes them.", label="Store the predictions in", offered=Offered.FORM, convert=frame_field),
+]
 FieldOrImages = Annotated[
     str | None,
     Option(

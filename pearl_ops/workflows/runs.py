@@ -3,7 +3,7 @@
 from fiftyone.core.collections import SampleCollection
 from fiftyone.core.runs import Run, RunConfig
 
-from pearl_ops.store.runs import delete_fields
+from pearl_ops.store.runs import delete_run_fields
 
 
 class StepRunConfig(RunConfig):
@@ -12,4 +12,4 @@ class StepRunConfig(RunConfig):
 
 class StepRun(Run):
     def cleanup(self, samples: SampleCollection, key: str) -> None:
-        delete_fields(samples, key, self.config.fields)
+        delete_run_fields(samples, key, self.config.fields)

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import fiftyone as fo
 from fiftyone.operators import types
 
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import REQUIRED, Offered, Parameter, Picks
 from pearl_ops.setup.app import starting_folder
+from pearl_ops.store.paths import frame_field
+from pearl_ops.store.scope import Scope
 
 from ..paths import PICKED, PICKERS
 from ..text import split_list
@@ -45,7 +46,7 @@ def value_of(ctx: Any, item: Parameter) -> Any:
 
 
 def box_fields(ctx: Any) -> list[str]:
-    return [] if ctx.dataset is None else list(ctx.dataset.get_field_schema(embedded_doc_type=fo.Detections))
+    return [] if ctx.dataset is None else Scope.whole(ctx.dataset).box_fields()
 
 
 def dropdown(
@@ -59,6 +60,8 @@ def _add(ctx: Any, inputs: types.Object, item: Parameter, fields: Mapping[str, l
     option = item.option
     if item.name in fields:
         choices = {name: "(each image is one)" if name == defaults.EACH_IMAGE else name for name in fields[item.name]}
+        if (given := ctx.params.get(item.name)) and frame_field(given) in choices:
+            choices[given] = choices[frame_field(given)]
         dropdown(inputs, item.name, item.label, choices, fields[item.name][0])
         return
     default = item.default if isinstance(item.default, str | int | float) else None
@@ -103,7 +106,7 @@ def _field_choices(ctx: Any, parameters: Parameters) -> dict[str, list[str]]:
             if not names:
                 raise PearlOpsError(_lacking(item))
             choices[item.name] = names
-            free = [name for name in free if name != (ctx.params.get(item.name) or names[0])]
+            free = [name for name in free if name != frame_field(ctx.params.get(item.name) or names[0])]
     return choices
 
 

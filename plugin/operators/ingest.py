@@ -9,6 +9,7 @@ from fiftyone.operators import types
 import pearl_ops as po
 from pearl_ops.core import defaults
 from pearl_ops.core.progress import Progress
+from pearl_ops.store.paths import frame_field, has_field
 from pearl_ops.store.prediction_field import check_field
 from pearl_ops.workflows.ingest.importing import import_settings
 from pearl_ops.workflows.ingest.patches import patch_out
@@ -46,14 +47,14 @@ class ImportPredictions(Step):
     sources: tuple = (po.import_predictions,)
 
     def hidden(self, ctx: Any) -> set[str]:
-        return set() if ctx.dataset.has_field(self._field(ctx)) else {"overwrite"}
+        return set() if has_field(ctx.dataset, self._field(ctx)) else {"overwrite"}
 
     def finish_form(self, ctx: Any, inputs: types.Object) -> None:
         check_field(ctx.dataset, self._field(ctx))
         targets.require_whole_images(ctx)
 
     def _field(self, ctx: Any) -> str:
-        return self.value(ctx, "field") or defaults.PRED_FIELD
+        return frame_field(self.value(ctx, "field") or defaults.PRED_FIELD)
 
 
 class Detect(ImportPredictions):

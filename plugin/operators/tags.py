@@ -17,7 +17,7 @@ from pearl_ops.core.saving import check_writable_file
 from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.taggings import all_taggings
 from pearl_ops.ontology.model import Ontology
-from pearl_ops.store.paths import attribute_path
+from pearl_ops.store.paths import attribute_path, has_field
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
 from pearl_ops.training.trainer import check_out_dir
@@ -82,7 +82,7 @@ class AddDimension(Step):
             return None
         field = choose_field(Scope.whole(ctx.dataset), ctx.params.get("field"), self.kind(ctx))
         path = attribute_path(field, ctx.params.get("prefix", defaults.TAG_PREFIX) + name)
-        return path if ctx.dataset.has_field(path) else None
+        return path if has_field(ctx.dataset, path) else None
 
     def _ontology(self, ctx: Any) -> Ontology:
         name = self.value(ctx, "name")

@@ -10,11 +10,13 @@ from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import Offered, Option, Picks, declared
 from pearl_ops.core.saving import check_exists
+from pearl_ops.core.video import split_frame
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.taggings import choose_ontology, default_ontology
 from pearl_ops.ontology.loading import OntologyLike
 from pearl_ops.report.data import Report
+from pearl_ops.store.paths import has_field
 from pearl_ops.store.prediction_field import origins_of
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.checkpoint import Checkpoint
@@ -125,7 +127,7 @@ def audit(
 
 
 def _tagger(objects: Objects, ontology: OntologyLike | None, model: str | Path, device: str | None) -> Tagger | None:
-    has_images = any(Path(path).exists() for path in objects.images["path"])
+    has_images = any(Path(split_frame(path)[0]).exists() for path in objects.images["path"])
     has_ontology = ontology is not None or default_ontology(objects.kind) or Checkpoint.find(model)
     if has_images and has_ontology:
         return Tagger(choose_ontology(ontology, model, objects.kind), model, device)
@@ -136,9 +138,9 @@ def _detector_to_run(dataset: fo.Dataset, pred_field: str, given: DetectorLike |
     """Unless one is given: the default for a new field, and for one that a detector began, that one, to finish it."""
     if given is not None:
         return given
-    if not dataset.has_field(pred_field):
+    if not has_field(dataset, pred_field):
         return defaults.DETECTOR
     origins = origins_of(dataset, pred_field)
-    if not origins or origins[-1].get("is_object") or not len(dataset.exists(pred_field, False)):
+    if not origins or origins[-1].get("is_object") or not len(Scope.whole(dataset).frames.exists(pred_field, False)):
         return None
     return origins[-1].get("model")

@@ -13,6 +13,7 @@ from pearl_ops.core.images import load_rgb, read_header
 from pearl_ops.core.options import Offered, Option, Picks, declared
 from pearl_ops.core.progress import Progress, track
 from pearl_ops.store.detection_targets import choose_target
+from pearl_ops.store.images import every_frame
 from pearl_ops.store.prediction_field import check_field
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.options import Device
@@ -65,7 +66,7 @@ def detect(
     """Store a detector's boxes in ``field``. Each image is saved as it finishes, and a rerun does only the rest."""
     scope = Scope.of(samples)
     check_field(scope.dataset, field)
-    paths = dict(zip(*scope.images.values(["id", "filepath"]), strict=True))
+    paths = every_frame(scope)
     if not paths:
         raise PearlOpsError(f"There are no images in this view of {scope.dataset.name!r}; widen it.")
 

@@ -14,6 +14,7 @@ from pearl_ops.core.files import replacing
 from pearl_ops.core.options import Offered, Option, Picks, declared, declared_with
 from pearl_ops.core.progress import track
 from pearl_ops.core.saving import check_empty_folder
+from pearl_ops.core.video import split_frame
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.measuring import measure_geometry
 from pearl_ops.objects.table import Objects, in_pixels, read_truth
@@ -122,7 +123,7 @@ def export_crops(
         if isinstance(crop, str):
             failures.append(crop)
             continue
-        name = f"{Path(source.path).stem}_{box_id}.png"
+        name = f"{Path(split_frame(source.path)[0]).stem}_{box_id}.png"
         with replacing(folder / name) as scratch:
             crop.save(scratch)
         rows.append([name, source.path, box_id, *values])

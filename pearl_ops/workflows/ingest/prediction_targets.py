@@ -3,31 +3,38 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from fiftyone.core.collections import SampleCollection
-
 from pearl_ops.core.defaults import GT_FIELD
 from pearl_ops.readers.class_ids import TrueClasses
 from pearl_ops.readers.known_images import KnownImage
 from pearl_ops.readers.paths import SPLIT_WORDS
-from pearl_ops.store.images import read_images
+from pearl_ops.store.frames import Frames
+from pearl_ops.store.images import every_frame, read_images
 from pearl_ops.store.paths import attribute_path
 from pearl_ops.store.scope import Scope
 from pearl_ops.workflows.ingest.importing import by_id
 
 
-def read_known_images(scope: Scope) -> dict[str, KnownImage]:
+def read_known_images(scope: Scope, imported: Mapping[str, Any]) -> dict[str, KnownImage]:
     """Every image of the dataset, by sample id."""
+    chosen = every_frame(scope)
     everything = scope.all_frames
-    chosen = set(scope.images.values("id"))
-    frames = read_images(everything)[["path", "tags", "width", "height"]]
+    table = read_images(everything)
     source_ids = _column(everything, "source_id", "coco_id")
-    videos = _column(everything, "video")
-    frame_numbers = _column(everything, "frame")
+    if scope.is_video:
+        videos = table["video"].tolist()
+        frame_numbers = [_as_labelled(int(number), imported) for number in table["frame"]]
+    else:
+        videos = _column(everything, "video")
+        frame_numbers = _column(everything, "frame")
     labels = _column(everything, attribute_path(GT_FIELD, "label"))
     boxes = _column(everything, attribute_path(GT_FIELD, "bounding_box"))
 
     images = {}
-    for row, (sample_id, path, tags, width, height) in enumerate(frames.itertuples()):
+    for row, (sample_id, path, tags, width, height) in enumerate(
+        table[["path", "tags", "width", "height"]].itertuples()
+    ):
+        if scope.is_video and frame_numbers[row] is None:
+            continue
         pairs = zip(labels[row] or [], boxes[row] or [], strict=True)
         truth = [(label or "", box) for label, box in pairs if box and len(box) == 4]
         images[sample_id] = KnownImage(
@@ -44,7 +51,13 @@ def read_known_images(scope: Scope) -> dict[str, KnownImage]:
     return images
 
 
-def _column(frames: SampleCollection, *names: str) -> list:
+def _as_labelled(frame_number: int, imported: Mapping[str, Any]) -> int | None:
+    """A video's frame as its label files count it, which may be from 0, and only every n-th."""
+    steps, between = divmod(frame_number - 1, imported.get("frame_step") or 1)
+    return None if between else steps + (0 if imported.get("first_frame") == 0 else 1)
+
+
+def _column(frames: Frames, *names: str) -> list:
     """The values of the first of these fields that exists."""
     for name in names:
         if frames.has_field(name):

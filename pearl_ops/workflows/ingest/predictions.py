@@ -88,7 +88,7 @@ def import_predictions(
     prediction_field.check_field(scope.dataset, field)
     source = Source(absolute(path), ReadLog(skip_bad=skip_bad), class_names=by_id(class_names), first_frame=first_frame)
     format, found = read_predictions(source, format)
-    known = read_known_images(scope)
+    known = read_known_images(scope, import_settings(scope.dataset))
     images = list(known.values())
     if not any(image.is_chosen for image in images):
         raise PearlOpsError(f"There are no images in this view of {scope.dataset.name!r}; widen it.")

@@ -27,7 +27,7 @@ from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.options import Alpha, Depth, MinSize
 from pearl_ops.slices.paired import Changes, find_changes
 from pearl_ops.store import runs
-from pearl_ops.store.paths import box_paths
+from pearl_ops.store.paths import box_paths, frame_field
 from pearl_ops.store.scope import Scope, dataset_of
 from pearl_ops.store.views import slice_view
 from pearl_ops.workflows.findings import evidence
@@ -59,6 +59,7 @@ def compare_detectors(
             "The baseline's boxes",
             offered=Offered.FORM,
             picks=Picks.PREDICTION_FIELD,
+            convert=frame_field,
         ),
     ],
     pred_field: PredictionField = defaults.PRED_FIELD,

@@ -1,7 +1,8 @@
 """How a dataset's labels are spread."""
 
+from collections import Counter
+
 import fiftyone as fo
-from fiftyone import ViewField as F
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core.arguments import absolute
@@ -9,7 +10,8 @@ from pearl_ops.core.defaults import LABEL_PREFIX
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import declared
 from pearl_ops.store.paths import value_path
-from pearl_ops.store.scope import Scope
+from pearl_ops.store.scope import Scope, dataset_of
+from pearl_ops.store.views import images_view
 from pearl_ops.workflows.options import Figure, Samples
 
 CONTEXT_FIELDS = ("weather", "country", "place", "timeofday", "scene", "city", "camera")
@@ -37,9 +39,9 @@ def label_distribution(samples: Samples, figure: Figure = None) -> dict[str, dic
             f"Dataset {scope.dataset.name!r} has no {LABEL_PREFIX}* fields; import an attribute dataset."
         )
     distribution = {}
-    for name, counts in zip(paths, scope.images.count_values(list(paths.values())), strict=True):
-        known = [(value, count) for value, count in counts.items() if value is not None]
-        distribution[name] = dict(sorted(known, key=lambda pair: (-pair[1], pair[0])))
+    for name, path in paths.items():
+        counts = Counter(value for value in scope.images.values(path) if value is not None)
+        distribution[name] = dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
     if figure is not None:
         from pearl_ops.report.figures import save_bars
 
@@ -48,4 +50,4 @@ def label_distribution(samples: Samples, figure: Figure = None) -> dict[str, dic
 
 
 def label_view(samples: SampleCollection, category: str, value: str) -> fo.DatasetView:
-    return Scope.of(samples).frames.match(F(label_paths(samples)[category]) == F.literal(value))
+    return images_view(dataset_of(samples), label_paths(samples)[category], value)

@@ -29,7 +29,8 @@ def evaluate_tags(
     prefix: Prefix = defaults.TAG_PREFIX,
     min_class_size: MinClassSize = 1,
     eval_key: Annotated[
-        str | None, Option("Each dimension is also stored as a FiftyOne evaluation whose key starts with this.")
+        str | None,
+        Option("Each dimension is also stored as a FiftyOne evaluation whose key starts with this, except on video."),
     ] = "quality",
     assume_held_out: AssumeHeldOut = False,
 ) -> TagScores:
@@ -44,7 +45,7 @@ def evaluate_tags(
         if excluded := count_excluded(labelled):
             raise PearlOpsError(f"No crop is left to measure on. {describe_excluded(excluded)} {remedy_for(excluded)}")
         raise no_labels(tagged.objects, tagged.dimensions)
-    if eval_key is not None:
+    if eval_key is not None and not tagged.objects.scope.is_video:
         for name in scores.dimensions:
             _register(tagged, name, labelled[name], truth, runs.run_key(eval_key, prefix + name))
         dataset = tagged.objects.scope.dataset
