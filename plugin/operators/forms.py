@@ -20,9 +20,9 @@ Parameters = Mapping[str, Parameter]
 
 
 def add_inputs(ctx: Any, inputs: types.Object, parameters: Parameters) -> None:
-    """The main ones, then the others if they are asked for. One that has been changed always shows."""
+    """The required and the main ones, then the others if they are asked for. One that has been changed always shows."""
     fields = _field_choices(ctx, parameters)
-    for item in parameters.values():
+    for item in sorted(parameters.values(), key=lambda item: item.default is not REQUIRED):
         if item.option.offered is Offered.FORM:
             _add(ctx, inputs, item, fields)
     others = [item for item in parameters.values() if item.option.offered is Offered.MORE]

@@ -73,6 +73,10 @@ class App:
             form.locator("input:not([type=radio], [type=checkbox], [aria-hidden=true])").nth(position).fill(str(text))
             self.page.wait_for_timeout(1500)  # the form is resolved again after each change
 
+    def fill_in(self, form, label, text):
+        form.get_by_text(label, exact=True).locator("xpath=following::input[1]").fill(str(text))
+        self.page.wait_for_timeout(1500)
+
     def execute(self, form, *texts):
         """Fill the first text boxes, and run the operator at once."""
         self.fill(form, *texts)

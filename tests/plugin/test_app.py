@@ -9,6 +9,7 @@ from pearl_ops.setup.app import report_layout
 from tests.helpers import coco, figure, make_dataset, planted_dataset, tagged_dataset, write
 from tests.plugin.driver import running_app, running_worker
 from tests.readers.test_scenes import LAYOUTS
+from tests.workflows.test_video_datasets import video_sample
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +80,9 @@ def test_importing_shows_an_error_or_opens_the_dataset(app, tmp_path):
     expect(form.get_by_text("does not exist; check the path").first).to_be_visible()
     app.execute(form, write(tmp_path / "notes", {"notes.txt": "nothing"}))
     app.dismiss("holds no annotations")
-    app.execute(app.open_form("import a dataset"), write(tmp_path / "voc", LAYOUTS["voc"]), "from the form")
+    form = app.open_form("import a dataset")
+    app.fill_in(form, "Name", "from the form")
+    app.execute(form, write(tmp_path / "voc", LAYOUTS["voc"]))
     app.expect_count(1, "sample")
     assert fo.load_dataset("from the form").count("ground_truth.detections") == 1
 
@@ -91,10 +94,7 @@ def test_an_audit_of_a_folder_ends_on_its_findings(app, tmp_path):
     app.fill(form, tmp_path / "audited")
     form.get_by_role("combobox").first.click()
     page.get_by_role("option", name="(import a file)").click()
-    form.get_by_text("File or folder of predictions").locator("xpath=following::input[1]").fill(
-        f"{tmp_path}/results.json"
-    )
-    page.wait_for_timeout(1500)
+    app.fill_in(form, "File or folder of predictions", tmp_path / "results.json")
     app.execute(form)
     app.dismiss("missed 1 of 1")
     app.expect_count(1, "sample")
@@ -125,7 +125,8 @@ def test_a_worker_trains_from_the_form_and_its_checkpoint_tags(app, teams, tiny_
     crops = teams[0].clone()
     page = app.open(crops)
     form = app.open_form("train a tagger")
-    app.fill(form, tmp_path / "run", teams[1], tiny_model)
+    app.fill(form, tmp_path / "run", teams[1])
+    app.fill_in(form, "Tagging model", tiny_model)
     expect(form.get_by_role("row", name="team b 20 1.33")).to_be_visible()
     app.schedule(form)
     app.open_panel("training")
@@ -157,6 +158,17 @@ def test_a_review_is_completed(app, tmp_path):
     expect(page.get_by_text("Confirmed: the slice is weak. Corrected by 60 reviews")).to_be_visible()
     boxes = [box for sample in dataset.select_fields("ground_truth") for box in sample.ground_truth.detections]
     assert all(box["reviewed_shirt"] == shirts[box.id] for box in boxes if box.id in {item.id for item in queue})
+
+
+def test_a_slice_of_videos_opens_as_clips(app, tmp_path):
+    dataset = fo.Dataset()
+    dataset.add_samples([video_sample(tmp_path, number) for number in range(3)], progress=False)
+    po.find_weaknesses(dataset, gt_field="frames.detections")
+    page = app.open(dataset)
+    app.open_panel("weak_slices")
+    expect(page.get_by_text("5 never found").or_(page.get_by_text("never found")).first).to_be_visible()
+    page.get_by_role("button", name="Play").first.click()
+    app.expect_count(1, "clip")
 
 
 def test_coverage_exploring_and_comparing_lead_to_people(app):
