@@ -89,6 +89,7 @@ def test_clips_frames_and_patches(videos):
     assert counts(overlapping) == (10, 32)
     assert counts(frames) == (12, 48)
     assert counts(red) == (12, 24)
+    videos.delete_frame_field("predictions")
     videos.clone_frame_field("detections", "predictions")
     assert counts(frames) == (0, 48)
 
