@@ -99,7 +99,7 @@ def _place(clip: Clip, frames: list[Frame], path: Path, step: int, log: ReadLog)
     elif clip.is_dense:
         for number in range(1, video.frames + 1):
             if number not in by_number:
-                by_number[number] = replace(model, boxes=[], attributes={"video": clip.name})
+                by_number[number] = replace(model, boxes=[], attributes=dict(model.attributes))
     placed = []
     for number, frame in sorted(by_number.items()):
         if number > video.frames:

@@ -72,6 +72,17 @@ class Source:
         return NameIndex(self.image_files)
 
     @cached_property
+    def images_by_folder(self) -> dict[Path, list[Path]]:
+        folders = defaultdict(list)
+        for path in self.image_files:
+            folders[path.parent].append(path)
+        return dict(folders)
+
+    @cached_property
+    def folder_index(self) -> NameIndex:
+        return NameIndex(list(self.images_by_folder))
+
+    @cached_property
     def video_files(self) -> list[Path]:
         return [path for path in (walk(self.images) if self.images else self.nearby_files) if is_video(path)]
 

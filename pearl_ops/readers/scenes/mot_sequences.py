@@ -8,6 +8,7 @@ from pathlib import Path
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_text
 from pearl_ops.core.numbers import is_number, number, whole_number
+from pearl_ops.readers.frame_folders import in_natural_order
 from pearl_ops.readers.paths import is_image, walk
 from pearl_ops.readers.records import MAX_FRAMES
 from pearl_ops.readers.source import Source
@@ -86,5 +87,4 @@ def _number_images(paths: list[Path]) -> dict[int, Path]:
     """By the number that is their name or else, from 1, in the order of their names."""
     if numbered := {int(path.stem): path for path in paths if path.stem.isdecimal()}:
         return numbered
-    in_order = sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
-    return dict(enumerate(in_order, 1))
+    return dict(enumerate(in_natural_order(paths), 1))

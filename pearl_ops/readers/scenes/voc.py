@@ -7,18 +7,13 @@ from itertools import accumulate
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException, ElementTree
-
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import read_text
-from pearl_ops.core.nesting import MAX_LEVELS, too_deep
-from pearl_ops.core.numbers import is_number, number
+from pearl_ops.core.numbers import number
 from pearl_ops.readers.declarations import Format
-from pearl_ops.readers.records import Box, Frame, Scalar, around_turned, corners_to_xywh, plain_attributes
+from pearl_ops.readers.records import Box, Frame, around_turned, corners_to_xywh, plain_attributes
 from pearl_ops.readers.source import Source, in_folders_like, sniff
-
-FLAGS = ("truncated", "occluded", "difficult", "ignore", "iscrowd")
-TRUTH = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
+from pearl_ops.readers.xml_files import parse_tree, typed
 
 
 def find(source: Source) -> list[Path]:
@@ -57,34 +52,17 @@ def _by_filename(source: Source, root: Element, path: Path) -> Path:
 
 
 def parse_xml(text: str, path: Path) -> Element:
-    try:
-        root = ElementTree.fromstring(text.strip())
-    except DefusedXmlException:
-        raise PearlOpsError(f"{path} declares XML entities, which are never expanded; remove its DOCTYPE.") from None
-    except ElementTree.ParseError as error:
-        raise PearlOpsError(f"{path}, line {error.position[0]}: not valid XML ({error}); repair it.") from None
-    _check_depth(root, path)
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2].lower()
+    root = parse_tree(text, path)
     if root.tag != "annotation":
         raise PearlOpsError(f"{path} is not a VOC annotation; move it out of the folder.")
     return root
-
-
-def _check_depth(root: Element, path: Path) -> None:
-    level = [root]
-    for _ in range(MAX_LEVELS):
-        level = [child for element in level for child in element]
-        if not level:
-            return
-    raise too_deep(path)
 
 
 def parse_object(element: Element) -> Box:
     values = {child.tag: child.text.strip() for child in element if child.text and child.text.strip()}
     for attribute in element.findall("attributes/attribute"):  # as CVAT writes them
         values[attribute.findtext("name", "")] = attribute.findtext("value", "").strip()
-    attributes = {name: _typed(name, text) for name, text in values.items() if text.lower() != "unspecified"}
+    attributes = {name: typed(name, text) for name, text in values.items() if text.lower() != "unspecified"}
     box = Box(values["name"], _read_box(element), plain_attributes(attributes, without=("name",)))
     # CVAT gives the box as it was before its turn.
     if isinstance(degrees := box.attributes.get("rotation"), float):
@@ -99,12 +77,6 @@ def _read_box(element: Element) -> tuple[float, ...]:
         return around_turned(xywh, math.degrees(turned["angle"]))
     corners = {child.tag: child.text for child in element.findall("bndbox/*")}
     return corners_to_xywh(*(number(corners[name]) for name in ("xmin", "ymin", "xmax", "ymax")))
-
-
-def _typed(name: str, text: str) -> Scalar:
-    if (name in FLAGS and text.lower() in TRUTH) or text.lower() in ("true", "false"):
-        return TRUTH[text.lower()]
-    return number(text) if is_number(text) else text
 
 
 FORMAT = Format("voc", find, read, order=130, aliases=("pascalvoc",))
