@@ -13,6 +13,7 @@ from pearl_ops.readers.source import Source
 from pearl_ops.readers.video_files import find_videos, given_video, only_video, read_video_file
 
 SAME_SHAPE = 0.01
+MOST_OUTSIDE = 0.1
 SAME_RATE = 0.02
 MOST_DRIFT_SECONDS = 0.05
 """Between a label's time and its frame's. Over 40 s, 29.97 frames a second fall 0.04 s behind 30."""
@@ -91,6 +92,8 @@ def _place(clip: Clip, frames: list[Frame], path: Path, step: int, log: ReadLog)
     by_number = {_position(frame, clip) * step + 1: frame for frame in frames}
     _check_length(clip, max(by_number), path, video, step)
     size_wh = _drawn_on(clip, path, video)
+    if clip.size_wh is None:
+        _check_boxes_fit(frames, path, size_wh)
     _note_timing(clip, path, video, log)
 
     model = frames[0]
@@ -140,6 +143,18 @@ def _drawn_on(clip: Clip, path: Path, video: Video) -> tuple[int, int]:
         f"the labels are for frames of {stated_width}×{stated_height}, but {path} is {width}×{height} when "
         f"upright: {remedy}"
     )
+
+
+def _check_boxes_fit(frames: list[Frame], path: Path, size_wh: tuple[int, int]) -> None:
+    """Where the labels state no size, only their boxes can show that the video was shrunk or turned."""
+    width, height = size_wh
+    corners = [box.xywh[:2] for frame in frames for box in frame.boxes or []]
+    outside = sum(x >= width or y >= height for x, y in corners)
+    if outside > MOST_OUTSIDE * len(corners):
+        raise PearlOpsError(
+            f"{outside:,} of its {len(corners):,} boxes lie outside the {width}×{height} frames of {path}, which may "
+            "be shrunk or turned; give the video that was labelled"
+        )
 
 
 def _note_timing(clip: Clip, path: Path, video: Video, log: ReadLog) -> None:

@@ -100,6 +100,7 @@ def test_a_video_that_differs_harmlessly_is_read(tmp_path, video, expected, note
         ({"a.xml": cvat(box(1))}, {"frames": 3}, "are for 4 frames, but .*walk.mp4 has 3"),
         (MOT | INFO, {"rotation": 90}, "walk.mp4 is 100×200 when upright: they may have been drawn without"),
         (MOT | INFO, {"size": (200, 150)}, "it may be cropped"),
+        (MOT, {"size": (32, 16)}, "boxes lie outside the 32×16 frames of .*walk.mp4"),
         ({"a.json": bdd(6)}, {"frames": 13, "rate": 30}, "need 31 frames"),
         ({"a.json": bdd(3)}, {"stamps": [0, 10, 20, 600]}, "no regular frames of .*walk.mp4"),
         (MOT | {"run/gt/gt.txt": MOT["walk/gt/gt.txt"]}, {}, "no video file named run"),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.core.files import read_json
+from pearl_ops.core.files import read_json, snake_case
 from pearl_ops.core.numbers import whole_number
 from pearl_ops.readers.declarations import Format
 from pearl_ops.readers.frame_folders import frame_images
@@ -86,7 +86,10 @@ def _read_boxes(content: Json, objects: Json, place: str, log: ReadLog) -> Track
 
 def _cameras(content: Json) -> dict[str, Json]:
     streams = content.get("streams") or {}
-    return {name: stream for name, stream in streams.items() if stream.get("type", "camera") == "camera"} or {"": {}}
+    cameras = {
+        name: stream for name, stream in streams.items() if snake_case(stream.get("type") or "camera") == "camera"
+    }
+    return cameras or {"": {}}
 
 
 def _labelled_cameras(content: Json, frames: list[Tracked], path: Path) -> list[str]:

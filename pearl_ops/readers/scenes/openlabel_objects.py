@@ -56,7 +56,7 @@ def _shapes(data: Json) -> list[tuple[Json, tuple[float, ...]]]:
 
 def _values(data: Json) -> Json:
     items = (item for kind in ("text", "num", "boolean") for item in data.get(kind) or [])
-    return {item["name"]: item["val"] for item in items if "name" in item}
+    return {item["name"]: item["val"] for item in items if item.get("name")}
 
 
 def _camera(stream: str | None, cameras: list[str]) -> str:
