@@ -52,7 +52,7 @@ def read(source: Source, files: list[Path]) -> Iterator[Frame]:
                 for track, box in task.boxes[frame]:
                     box.attributes["track_id"] = f"{clip.name}/{track}"
                 boxes = [box for _, box in task.boxes[frame]]
-                attributes = task.attributes | {"video": clip.name, "frame": frame}
+                attributes: dict[str, Scalar] = {**task.attributes, "video": clip.name, "frame": frame}
                 yield Frame(image, f"{path}, frame {frame}", boxes, clip.size_wh, split, None, attributes, clip=clip)
 
 
