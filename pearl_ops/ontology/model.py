@@ -37,6 +37,8 @@ class Dimension:
     min_height: float = 0
     min_brightness: float = 0
     min_visibility: float = 0
+    changes: bool = False
+    """Whether it can change along a track, as a pose does."""
 
     @classmethod
     def read(cls, name: str, given: Any, subject: str, place: str) -> "Dimension":
@@ -66,7 +68,9 @@ class Dimension:
             value: {"phrases": list(prompts), "requires": plain(self.value_requires.get(value, {}))}
             for value, prompts in self.prompts.items()
         }
-        settings = ("region", "multi_label", "min_height", "min_brightness", "min_visibility")
+        settings = ["region", "multi_label", "min_height", "min_brightness", "min_visibility"]
+        if self.changes:  # only then, because stored keys hash this
+            settings.append("changes")
         return {"values": values, "absent": list(self.absent), "requires": plain(self.requires)} | {
             name: getattr(self, name) for name in settings
         }
@@ -124,7 +128,7 @@ class Ontology:
             prompts += sum(map(len, dimensions[name].prompts.values()))
             if prompts > MAX_PROMPTS_IN_ALL:
                 raise PearlOpsError(f"{place} has more than the limit of {MAX_PROMPTS_IN_ALL:,} prompts; remove some.")
-        return replace(self, dimensions=_in_order(dimensions, place))
+        return replace(self, dimensions=_with_inherited_changes(_in_order(dimensions, place)))
 
     def to_dict(self) -> dict[str, Any]:
         dimensions = {name: dimension.to_dict() for name, dimension in self.dimensions.items()}
@@ -139,6 +143,15 @@ class Ontology:
         check_replaceable(Path(path), "ontology")
         with replacing(Path(path)) as scratch:
             scratch.write_text(yaml.safe_dump(self.to_dict(), sort_keys=False, allow_unicode=True), encoding="utf-8")
+
+
+def _with_inherited_changes(in_order: dict[str, Dimension]) -> dict[str, Dimension]:
+    """What requires a dimension that changes must change with it."""
+    result: dict[str, Dimension] = {}
+    for name, dimension in in_order.items():
+        changes = dimension.changes or any(result[parent].changes for parent in dimension.parents)
+        result[name] = replace(dimension, changes=changes)
+    return result
 
 
 def _in_order(dimensions: dict[str, Dimension], place: str) -> dict[str, Dimension]:

@@ -67,6 +67,7 @@ class WrittenDimension(BaseModel):
     min_height: Annotated[float, BeforeValidator(_pixels)] = 0.0
     min_brightness: Annotated[float, FRACTION] = 0.0
     min_visibility: Annotated[float, FRACTION] = 0.0
+    changes: bool = False
 
     @field_validator("values", mode="before")
     @classmethod

@@ -1,61 +1,129 @@
 """Tag any number of boxes, holding the embeddings of only a few thousand at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
+import pandas as pd
 
 from pearl_ops.core.progress import Progress, counting
-from pearl_ops.tagging.decisions import Tags
+from pearl_ops.tagging.decisions import Conditions, Tags
+from pearl_ops.tagging.pooling import Views, pool_views
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.vision.encoder import CropSource
+from pearl_ops.vision.encoder import PIXELS, CropSource
+from pearl_ops.vision.properties import PIXEL_PROPERTIES
 
 CHUNK_CROPS = 4096
 
 
 @dataclass
-class Tagged:
-    """A row for each source. One that could not be cropped has ``None``."""
+class Scored:
+    """A row for each source. One that could not be cropped has NaN."""
 
-    tags: dict[str, Tags]
+    probabilities: dict[str, np.ndarray]
+    """Before calibration."""
     pixels: np.ndarray
+    """The pixel properties, the width and the height."""
     failures: dict[int, str]
     precision: str
 
     @classmethod
-    def joined(cls, parts: Sequence["Tagged"]) -> "Tagged":
+    def joined(cls, parts: Sequence["Scored"]) -> "Scored":
         starts = np.cumsum([0, *(len(part.pixels) for part in parts[:-1])]).tolist()
         return cls(
-            {name: _joined_tags(part.tags[name] for part in parts) for name in parts[0].tags},
+            {name: np.concatenate([part.probabilities[name] for part in parts]) for name in parts[0].probabilities},
             np.concatenate([part.pixels for part in parts]),
             {start + row: why for start, part in zip(starts, parts, strict=True) for row, why in part.failures.items()},
             ", ".join(sorted({part.precision for part in parts})),
         )
 
 
+@dataclass
+class Tagged:
+    """A row for each box. One of which no view could be cropped has ``None``."""
+
+    tags: dict[str, Tags]
+    pixels: np.ndarray
+    """NaN for a box that was not encoded."""
+    failures: dict[int, str]
+    precision: str
+    encoded: int
+
+
 def tag_sources(
-    tagger: Tagger, sources: Sequence[CropSource], visibility: np.ndarray, *, abstain: bool, progress: Progress
+    tagger: Tagger,
+    sources: Sequence[CropSource],
+    visibility: np.ndarray,
+    views: Views | None = None,
+    *,
+    abstain: bool,
+    progress: Progress,
 ) -> Tagged:
+    """With ``views``, the sources and their visibility are those of its rows. Without, each is a box on its own."""
+    return tag_scored(tagger, score_sources(tagger, sources, progress), visibility, views, abstain=abstain)
+
+
+def score_sources(tagger: Tagger, sources: Sequence[CropSource], progress: Progress) -> Scored:
     tagger.encode_prompts(progress)
     with counting("Tagging", len(sources), progress) as part_of:
         chunks = [slice(start, start + CHUNK_CROPS) for start in range(0, len(sources), CHUNK_CROPS)]
-        return Tagged.joined([_tag(tagger, sources[at], visibility[at], abstain, part_of(at)) for at in chunks])
+        return Scored.joined([_score(tagger, sources[at], part_of(at)) for at in chunks])
 
 
-def _tag(
-    tagger: Tagger, sources: Sequence[CropSource], visibility: np.ndarray, abstain: bool, progress: Progress
-) -> Tagged:
+def tag_scored(tagger: Tagger, scored: Scored, visibility: np.ndarray, views: Views | None, *, abstain: bool) -> Tagged:
+    views = views or Views.each_alone(np.arange(len(visibility)))
+    failures = _failures(scored, views)
+    count = len(views.steady.of_box)
+
+    # Boxes with the same pools get the same tags, so one of them is decided for all.
+    rows = np.setdiff1d(np.arange(count), list(failures))
+    pairs = views.steady.of_box[rows] * count + views.changing.of_box[rows]
+    _, firsts, decided_by = np.unique(pairs, return_index=True, return_inverse=True)
+    tags = {name: Tags([None] * count, [None] * count) for name in tagger.ontology.dimensions}
+    if len(rows):
+        for name, decided in _decide(tagger, scored, visibility, views, rows[firsts], abstain).items():
+            for row, position in zip(rows.tolist(), decided_by.tolist(), strict=True):
+                tags[name].values[row] = decided.values[position]
+                tags[name].confidences[row] = decided.confidences[position]
+
+    pixels = np.full((count, len(PIXEL_PROPERTIES)), np.nan)
+    pixels[views.rows] = scored.pixels[:, : len(PIXEL_PROPERTIES)]
+    return Tagged(tags, pixels, failures, scored.precision, len(views.rows) - len(scored.failures))
+
+
+def _score(tagger: Tagger, sources: Sequence[CropSource], progress: Progress) -> Scored:
     encoded = tagger.embed_files(sources, progress=progress)
     count = len(sources)
-    tags = {name: Tags([None] * count, [None] * count) for name in tagger.ontology.dimensions}
+    dimensions = tagger.ontology.dimensions
+    probabilities = {name: np.full((count, len(item.values)), np.nan) for name, item in dimensions.items()}
+    pixels = np.full((count, len(PIXEL_PROPERTIES) + 2), np.nan, np.float32)
     if encoded.rows:
-        for name, decided in tagger.decide(encoded.vectors, visibility[encoded.rows], abstain=abstain).items():
-            for row, value, confidence in zip(encoded.rows, *decided, strict=True):
-                tags[name].values[row] = value
-                tags[name].confidences[row] = confidence
-    return Tagged(tags, encoded.pixels_by_source(), encoded.failures, tagger.backbone.precision)
+        pixels[encoded.rows] = encoded.vectors[PIXELS]
+        for name, table in tagger.uncalibrated(encoded.vectors).items():
+            probabilities[name][encoded.rows] = table.to_numpy()
+    return Scored(probabilities, pixels, encoded.failures, tagger.backbone.precision)
 
 
-def _joined_tags(parts: Iterable[Tags]) -> Tags:
-    return Tags(*(list(chain.from_iterable(column)) for column in zip(*parts, strict=True)))
+def _decide(
+    tagger: Tagger, scored: Scored, visibility: np.ndarray, views: Views, boxes: np.ndarray, abstain: bool
+) -> dict[str, Tags]:
+    of_views = Conditions.of(scored.pixels, visibility)
+    tables = {}
+    conditions = {}
+    for name, dimension in tagger.ontology.dimensions.items():
+        pools = views.changing if dimension.changes else views.steady
+        pooled, of_pools = pool_views(dimension, scored.probabilities[name], of_views, pools.of_view)
+        tables[name] = pd.DataFrame(pooled[pools.of_box[boxes]], columns=dimension.values)
+        conditions[name] = of_pools.of_rows(pools.of_box[boxes])
+    return tagger.choose(tables, conditions if abstain else None)
+
+
+def _failures(scored: Scored, views: Views) -> dict[int, str]:
+    """By box, where none of a pool's views could be cropped."""
+    failures = {}
+    for pools in (views.steady, views.changing):
+        read = set(np.delete(pools.of_view, list(scored.failures)).tolist())
+        reasons = {int(pools.of_view[view]): why for view, why in scored.failures.items()}
+        for row in np.flatnonzero(np.isin(pools.of_box, list(reasons.keys() - read))).tolist():
+            failures[row] = reasons[pools.of_box[row]]
+    return dict(sorted(failures.items()))

@@ -17,6 +17,16 @@ class Conditions(NamedTuple):
     brightness: np.ndarray
     visibility: np.ndarray
 
+    @classmethod
+    def of(cls, pixels: np.ndarray, visibility: np.ndarray | None = None) -> "Conditions":
+        brightness, *_, width, height = pixels.T
+        visibility = np.full(len(height), np.nan) if visibility is None else visibility
+        # The longer side, because someone lying down is no harder to see.
+        return cls(np.maximum(width, height), brightness, visibility)
+
+    def of_rows(self, rows: np.ndarray) -> "Conditions":
+        return Conditions(*(column[rows] for column in self))
+
 
 class Tags(NamedTuple):
     """A value and its probability for each crop. In a multi-label dimension, a list of each."""
@@ -28,12 +38,13 @@ class Tags(NamedTuple):
 def decide(
     ontology: Ontology,
     probabilities: Mapping[str, pd.DataFrame],
-    conditions: Conditions | None,
+    conditions: Conditions | Mapping[str, Conditions] | None,
     preferences: Mapping[str, np.ndarray] | None = None,
 ) -> dict[str, Tags]:
     """Without ``conditions``, no crop is held to be too small, dark or hidden.
 
     Args:
+        conditions: for all dimensions, or for each.
         preferences: scores that choose a dimension's tag in place of its probabilities, which give the confidence.
     """
     tags: dict[str, Tags] = {}
@@ -48,7 +59,8 @@ def decide(
         for parent in dimension.requires:
             reasons[np.array(tags[parent].values, dtype=object) == NOT_OBSERVABLE] = NOT_OBSERVABLE
         if conditions is not None:
-            reasons[_is_unobservable(dimension, conditions)] = NOT_OBSERVABLE
+            own = conditions if isinstance(conditions, Conditions) else conditions[name]
+            reasons[is_unobservable(dimension, own)] = NOT_OBSERVABLE
         reasons[_contradicts(dimension.requires, tags, len(scores)) | ~scores.any(axis=1)] = NOT_APPLICABLE
         if dimension.multi_label:
             tags[name] = _choose_several(dimension.values, scores, reasons)
@@ -82,7 +94,7 @@ def _contradicts(requirements: Requirements, tags: Mapping[str, Tags], count: in
     return result
 
 
-def _is_unobservable(dimension: Dimension, conditions: Conditions) -> np.ndarray:
+def is_unobservable(dimension: Dimension, conditions: Conditions) -> np.ndarray:
     return (
         (conditions.height_px < dimension.min_height)
         | (conditions.brightness < dimension.min_brightness)

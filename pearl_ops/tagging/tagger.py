@@ -163,9 +163,9 @@ class Tagger:
         encode_texts(prompts, self.backbone, progress=progress)
 
     def score(self, vectors: Vectors) -> dict[str, pd.DataFrame]:
-        return self._calibrated(self._uncalibrated(vectors))
+        return self.calibrated(self.uncalibrated(vectors))
 
-    def _uncalibrated(self, vectors: Vectors) -> dict[str, pd.DataFrame]:
+    def uncalibrated(self, vectors: Vectors) -> dict[str, pd.DataFrame]:
         tables = {}
         for name, dimension in self.ontology.dimensions.items():
             table = pd.DataFrame(self._zero_shot(dimension, vectors), columns=dimension.values, dtype=float)
@@ -175,7 +175,7 @@ class Tagger:
             tables[name] = table
         return tables
 
-    def _calibrated(self, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    def calibrated(self, tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         result = dict(tables)
         for name, calibration in self._calibrations().items():
             if len(table := tables[name]):
@@ -189,13 +189,14 @@ class Tagger:
     def decide(
         self, vectors: Vectors, visibility: np.ndarray | None = None, *, abstain: bool = True
     ) -> dict[str, Tags]:
-        brightness, *_, width, height = vectors[PIXELS].T
-        visibility = np.full(len(height), np.nan) if visibility is None else visibility
-        # The longer side, because someone lying down is no harder to see.
-        conditions = Conditions(np.maximum(width, height), brightness, visibility)
-        tables = self._uncalibrated(vectors)
+        return self.choose(self.uncalibrated(vectors), Conditions.of(vectors[PIXELS], visibility) if abstain else None)
+
+    def choose(
+        self, tables: Mapping[str, pd.DataFrame], conditions: Conditions | Mapping[str, Conditions] | None
+    ) -> dict[str, Tags]:
+        """The tags, from probabilities before calibration."""
         preferences = {name: item.preferences(tables[name].to_numpy()) for name, item in self._calibrations().items()}
-        return decide(self.ontology, self._calibrated(tables), conditions if abstain else None, preferences)
+        return decide(self.ontology, self.calibrated(tables), conditions, preferences)
 
     def exposures(self) -> dict[str, list[Exposure]]:
         """For each dimension, the crops that shaped its tags, or the tags of a dimension that it requires."""

@@ -46,6 +46,7 @@ dimensions:
     values:
       yes: [a smiling person, a happy face]
       no: [a person with a neutral expression, a serious face]
+    changes: true
   hat:
     prompts: *photo
     values:

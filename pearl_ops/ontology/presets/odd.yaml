@@ -51,6 +51,7 @@ dimensions:
       no: [a person with a neutral expression, a serious face]
     region: head
     min_height: 150
+    changes: true
   viewpoint:
     prompts: *photo
     values:
@@ -58,6 +59,7 @@ dimensions:
       back: [a person seen from behind, the back of a person]
       side: [a person seen from the side, a person in profile]
     min_height: 32
+    changes: true
   pose:
     prompts: *photo
     values:
@@ -67,6 +69,7 @@ dimensions:
       sitting: [a person sitting]
       lying: [a person lying on the ground]
     min_height: 32
+    changes: true
   high_visibility:
     prompts: *photo
     values:

@@ -84,12 +84,14 @@ dimensions:
       left: [a person facing left]
       right: [a person facing right]
     min_height: 32
+    changes: true
   occluded:
     prompts: *photo
     values:
       yes: [a person partly hidden behind something]
       no: [a fully visible person]
     min_height: 32
+    changes: true
   occluded_part:
     prompts: *photo
     values:
@@ -98,12 +100,14 @@ dimensions:
       lower body: [a person whose legs are hidden]
     requires: {occluded: yes}
     min_height: 32
+    changes: true
   posture:
     prompts: *photo
     values:
       standing: [a person standing, a person walking]
       sitting: [a person sitting]
     min_height: 32
+    changes: true
   activity:
     prompts: *photo
     values:
@@ -116,6 +120,7 @@ dimensions:
       pulling: [a person pulling a trolley]
       talking: [a person talking to someone]
     min_height: 48
+    changes: true
   hat:
     prompts: *photo
     values:

@@ -42,3 +42,4 @@ dimensions:
     min_height: 32
     min_brightness: *dark
     min_visibility: 0.35
+    changes: true

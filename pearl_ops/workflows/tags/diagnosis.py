@@ -11,13 +11,14 @@ from fiftyone.core.collections import SampleCollection
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import declared
-from pearl_ops.core.progress import track
+from pearl_ops.core.progress import Progress, track
 from pearl_ops.objects import staleness
 from pearl_ops.objects.held_out import stored_exposures
 from pearl_ops.objects.labels import TruthFields, truth_fields
 from pearl_ops.objects.origin import describe_origin, describe_stored
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.taggings import StoredTags
+from pearl_ops.objects.tracks import best_views, in_decoding_order, sure_tracks
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.report.data import describe_staleness
 from pearl_ops.report.quality import Diagnosis, DimensionDiagnosis
@@ -54,7 +55,8 @@ def diagnose_tags(
     """Tell poor prompts from what the model cannot see, and store what the Tag quality panel shows.
 
     It covers the single-choice dimensions. The scatter plots and the correlations need no labels. As in
-    ``evaluate_tags``, the scores and the curves leave out those who trained or calibrated the tagger.
+    ``evaluate_tags``, the scores and the curves leave out those who trained or calibrated the tagger. In videos,
+    the curves and the scatter plots are of each track's best views.
     """
     tagged = StoredTags.of(samples, field, prefix, objects)
     made_from = _made_from(tagged, truth)  # first, so that an edit made meanwhile is noticed
@@ -64,11 +66,12 @@ def diagnose_tags(
     has_tag = np.any([[tag is not None for tag in item.predicted] for item in labelled.values()], axis=0)
     if not (names and has_tag.any()):
         raise PearlOpsError("Nobody in this view has a single-choice tag; run tag on it first.")
-    chosen = tagged.objects.subset(has_tag)
+    shown = _shown(tagged.objects, np.flatnonzero(has_tag), [labelled[name] for name in names], progress)
+    chosen = tagged.objects.subset(shown)
 
     dimensions = {}
     for name, tagger, encoded in track(_engines(tagged, chosen, names, device), "Diagnosing", len(names), progress):
-        rows = np.flatnonzero(has_tag)[encoded.rows]
+        rows = shown[encoded.rows]
         dimensions[name] = _diagnose(tagged.dimensions[name], labelled[name], tagger, encoded, rows, groups)
     scores = score_tags(labelled, groups.tolist())
     diagnosis = Diagnosis(
@@ -78,12 +81,26 @@ def diagnose_tags(
         dimensions=dimensions,
         correlations=diagnostics.correlations({name: labelled[name].predicted for name in names}).to_numpy().tolist(),
         scores=scores.to_dict() if scores else None,
-        about=describe_origin(chosen, prefix=prefix),
+        about=describe_origin(tagged.objects.subset(has_tag), prefix=prefix),
         objects=chosen.kind.name,
     )
     cells = {name: _cell_members(tagged.objects.ids, labelled[name]) for name in names}
     _store(chosen.scope, diagnosis, cells, made_from)
     return diagnosis
+
+
+def _shown(objects: Objects, rows: np.ndarray, labelled: list[Labelled], progress: Progress) -> np.ndarray:
+    """Those of ``rows`` to encode: of a track, its best views, and a box for each label that those lack."""
+    tagged = objects.subset(rows)
+    if tagged.table["video"].isna().all():
+        return rows
+    tracks = sure_tracks(tagged)
+    is_shown = np.isin(np.arange(len(rows)), best_views(tagged, tracks, progress))
+    for item in labelled:
+        boxes = pd.DataFrame({"track": tracks, "label": label_positions(item.values, item.truth)[rows]})
+        shown_first = boxes.iloc[np.argsort(~is_shown, kind="stable")]
+        is_shown[shown_first[shown_first["label"] != LEFT_OUT].drop_duplicates().index] = True
+    return in_decoding_order(objects, rows[is_shown])
 
 
 def _diagnose(

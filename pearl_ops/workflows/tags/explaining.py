@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
@@ -15,10 +16,15 @@ from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.taggings import StoredTags, choose_ontology, stored_ontology, taggings_at
+from pearl_ops.objects.tracks import in_decoding_order, visibility_of, whole_videos
+from pearl_ops.objects.view_records import load_records, views_behind
 from pearl_ops.report.quality import Diagnosis
 from pearl_ops.store.scope import Scope
+from pearl_ops.tagging.decisions import Conditions
 from pearl_ops.tagging.options import Device, OntologyChoice
+from pearl_ops.tagging.pooling import pool_views
 from pearl_ops.tagging.tagger import Tagger
+from pearl_ops.vision.encoder import PIXELS
 from pearl_ops.workflows.options import FieldOrImages, ObjectClass, Samples
 
 CAPTIONS = "free-text captions"
@@ -38,7 +44,8 @@ def inspect_crop(
 ) -> dict[str, pd.DataFrame]:
     """One crop's probabilities: a table for each dimension and one for ``captions``, with a column for each model.
 
-    Without an ontology or models, a tagged crop is scored as it was tagged, with its checkpoint and calibration.
+    Without an ontology or models, a tagged crop is scored as it was tagged: with its checkpoint and calibration
+    and, in a video, from the same views of its track.
     """
     scope = Scope.of(samples)
     kind = Kind.of(objects)
@@ -46,11 +53,11 @@ def inspect_crop(
     field = None if is_image else choose_field(scope, field, kind)
     if ontology is None and models is None and taggings_at(scope.dataset, field, defaults.TAG_PREFIX):
         tagged = StoredTags.of(samples, field or defaults.EACH_IMAGE, defaults.TAG_PREFIX, objects)
-        crop = _one(tagged.objects, crop_id)
         tables: dict[str, pd.DataFrame] = {}
+        views = _views(tagged, crop_id)
         for name, settings in tagged.settings.items():
-            scored = _score(crop, {settings["model"]: Tagger.from_record(settings, device)}, captions)
-            tables |= {title: table for title, table in scored.items() if title in (name, CAPTIONS)}
+            taggers = {settings["model"]: Tagger.from_record(settings, device)}
+            tables |= _explain(_one(tagged.objects, crop_id), views[name], name, taggers, captions)
         return tables
     names = [defaults.TAGGER] if models is None else as_names(models) or []
     crop = _one(Objects.of(scope, field, kind), crop_id)
@@ -73,8 +80,39 @@ def explain_stored_tag(
     taggers = {settings["model"]: Tagger.from_record(settings)}
     ontology = stored_ontology(settings).select([dimension])
     taggers |= {model: Tagger(ontology, model) for model in other_models if model not in taggers}
-    tables = _score(_one(tagged.objects, crop_id), taggers, captions)
-    return {title: table for title, table in tables.items() if title in (dimension, CAPTIONS)}
+    return _explain(_one(tagged.objects, crop_id), _views(tagged, crop_id)[dimension], dimension, taggers, captions)
+
+
+def _views(tagged: StoredTags, crop_id: str) -> dict[str, Objects]:
+    """For each dimension, the boxes that the crop's tag was pooled from, even if the view hides them."""
+    crop = _one(tagged.objects, crop_id)
+    records = load_records(crop, tagged.prefix)
+    everyone = whole_videos(tagged.objects) if records else crop
+    views = {}
+    for name in tagged.dimensions:
+        rows = np.flatnonzero(everyone.ids.isin(views_behind(records, name, crop_id)))
+        views[name] = everyone.subset(in_decoding_order(everyone, rows)) if len(rows) else crop
+    return views
+
+
+def _explain(
+    crop: Objects, views: Objects, name: str, taggers: Mapping[str, Tagger], captions: Collection[str]
+) -> dict[str, pd.DataFrame]:
+    """One dimension's table, from the views, and the captions' table, from the crop itself."""
+    tables = {name: pd.DataFrame({model: _pooled(views, name, tagger) for model, tagger in taggers.items()})}
+    if captions:
+        tables[CAPTIONS] = _score(crop, taggers, captions)[CAPTIONS]
+    return tables
+
+
+def _pooled(views: Objects, name: str, tagger: Tagger) -> pd.Series:
+    encoded = views.embed(tagger, False)
+    tables = tagger.uncalibrated(encoded.vectors)
+    conditions = Conditions.of(encoded.vectors[PIXELS], visibility_of(views)[encoded.rows])
+    one_pool = np.zeros(len(encoded.rows), int)
+    pooled, _ = pool_views(tagger.ontology.dimensions[name], tables[name].to_numpy(), conditions, one_pool)
+    tables[name] = pd.DataFrame(pooled, columns=tables[name].columns)
+    return tagger.calibrated(tables)[name].iloc[0]
 
 
 def _one(objects: Objects, crop_id: str) -> Objects:

@@ -6,17 +6,16 @@ from functools import partial
 from itertools import compress
 from typing import Annotated, Any, Unpack
 
-import pandas as pd
-
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError, some, warn
 from pearl_ops.core.options import Option, declared_with
 from pearl_ops.matching.roles import Kind
-from pearl_ops.objects import held_out, measuring
+from pearl_ops.objects import held_out, measuring, view_records
 from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.table import Objects, shows_nothing
 from pearl_ops.objects.tag_storage import check_kinds, store_tags, tag_paths
 from pearl_ops.objects.taggings import STEP, choose_ontology
+from pearl_ops.objects.tracks import choose_views, each_box, visibility_of
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.store.fields import check_free, check_writable
 from pearl_ops.store.locking import locked
@@ -26,6 +25,7 @@ from pearl_ops.tagging.batches import Tagged, tag_sources
 from pearl_ops.tagging.decisions import Tags
 from pearl_ops.tagging.distributed import tag_on_ray
 from pearl_ops.tagging.options import Device, OntologyChoice, TaggingModel
+from pearl_ops.tagging.pooling import Views
 from pearl_ops.tagging.tagger import Tagger, TaggerOptions
 from pearl_ops.workflows.options import FieldOrImages, ObjectClass, ObjectLabels, Prefix, Samples, ShowProgress
 
@@ -42,6 +42,8 @@ class TaggingResult:
     """The reason, by box id or sample id."""
     model_caveat: str = ""
     """What had to be assumed to load the model."""
+    encoded: int = 0
+    """How many crops the model needed, cached ones included. In videos, a track's few views speak for all its boxes."""
 
     @property
     def is_partial(self) -> bool:
@@ -54,6 +56,8 @@ class TaggingResult:
 
     def __str__(self) -> str:
         lines = [f"Tagged {self.tagged:,} crops with {some(self.fields, 12)} (run {self.key!r})."]
+        if 0 < self.encoded < self.tagged:
+            lines.append(f"Encoded {self.encoded:,} of them, as views of their tracks.")
         if hidden := [f"{name} {count:,}" for name, count in self.not_observable.items() if count]:
             lines.append(f"Too small, dark or hidden to judge: {some(hidden, 12)}.")
         if self.is_partial:
@@ -73,6 +77,9 @@ def tag(
     objects: ObjectClass = defaults.OBJECTS,
     abstain: Annotated[
         bool, Option("Instead of guessing.", "Say “not observable” for crops that are too small, dark or hidden")
+    ] = True,
+    pool_tracks: Annotated[
+        bool, Option("Instead of each box on its own.", "In videos, tag each track once, from its best views")
     ] = True,
     person_labels: ObjectLabels = None,
     prefix: Prefix = defaults.TAG_PREFIX,
@@ -100,14 +107,15 @@ def tag(
 
     tagger = Tagger(ontology, model, "cpu" if ray_address else device, **options)
     run: Callable = partial(tag_on_ray, address=ray_address) if ray_address else tag_sources
-    visibility = pd.to_numeric(chosen.values("visibility"), errors="coerce").to_numpy(float)
-    tagged = run(tagger, chosen.sources(), visibility, abstain=abstain, progress=progress)
+    views = choose_views(chosen, ontology, progress) if pool_tracks else each_box(chosen)
+    shown = chosen.subset(views.rows)
+    tagged = run(tagger, shown.sources(), visibility_of(shown), views, abstain=abstain, progress=progress)
     if len(tagged.failures) == len(chosen):
         raise PearlOpsError(f"No crop could be made: {tagged.failures[0]}")
 
     if not is_scene:
         _store_measurements(chosen, tagged)
-    result = _store(chosen, tagger, tagged, {"prefix": prefix, "abstain": abstain})
+    result = _store(chosen, tagger, tagged, views, {"prefix": prefix, "abstain": abstain, "pool_tracks": pool_tracks})
     if result.is_partial:
         warn(result.caveat)
     return result
@@ -135,7 +143,7 @@ def _store_measurements(objects: Objects, tagged: Tagged) -> None:
     measuring.store_measurements(objects, measured)
 
 
-def _store(objects: Objects, tagger: Tagger, tagged: Tagged, settings: dict[str, Any]) -> TaggingResult:
+def _store(objects: Objects, tagger: Tagger, tagged: Tagged, views: Views, settings: dict[str, Any]) -> TaggingResult:
     prefix = settings["prefix"]
     untagged = {objects.ids[row]: reason for row, reason in tagged.failures.items()}
     done = len(objects) - len(untagged)
@@ -153,10 +161,13 @@ def _store(objects: Objects, tagger: Tagger, tagged: Tagged, settings: dict[str,
     with locked(objects.scope.dataset):
         is_learned = bool(tagger.checkpoint or tagger.calibration.dimensions)
         held_out.add_exposures(objects, prefix, exposures, is_learned=is_learned)
-        key = store_tags(objects.subset(is_written), tagger.ontology, tags, settings, {"untagged": untagged})
+        results: dict[str, Any] = {"untagged": untagged}
+        if records := view_records.updated_records(objects, prefix, tagger.ontology, views, is_written):
+            results[view_records.RESULT] = records
+        key = store_tags(objects.subset(is_written), tagger.ontology, tags, settings, results)
         held_out.drop_replaced_exposures(objects, prefix, exposures, done)
     objects.scope.refresh()
 
     paths = {name: attribute_path(objects.box_field, prefix + name) for name in tagged.tags}
     hidden = {name: item.values.count(defaults.NOT_OBSERVABLE) for name, item in tagged.tags.items()}
-    return TaggingResult(key, done, paths, hidden, untagged, tagger.backbone.caveat)
+    return TaggingResult(key, done, paths, hidden, untagged, tagger.backbone.caveat, tagged.encoded)
