@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from pearl_ops.slices.leads import Lead
@@ -32,6 +33,10 @@ class Plan:
     mean_expected: list[float]
     tagged_excess: float
     """The slice's miss rate as tagged, less its expected rate."""
+    tracks: list[int] | None = None
+    """Each queued row's track, where an answer holds for all of it."""
+    is_asked_once: bool = False
+    """Whether all the answers do, so that a track takes one review."""
 
     def starting_with(self, places: list[int]) -> "Plan":
         order = [*places, *sorted(set(range(len(self.rows))) - set(places))]
@@ -40,7 +45,15 @@ class Plan:
             rows=[self.rows[at] for at in order],
             strata=[self.strata[at] for at in order],
             expected=[self.expected[at] for at in order],
+            tracks=self.tracks and [self.tracks[at] for at in order],
         )
+
+    def reviews(self) -> np.ndarray:
+        """How many reviews each start of the queue takes, from the empty one on."""
+        is_new = np.ones(len(self.rows), bool)
+        if self.is_asked_once:
+            is_new = ~pd.Series(self.tracks).duplicated().to_numpy()
+        return np.concatenate([[0], np.cumsum(is_new)])
 
 
 @dataclass(frozen=True)
@@ -89,13 +102,15 @@ def estimate(plan: Plan, lead: Lead, is_member: np.ndarray, budget: int) -> Revi
 
     A verdict is given only at multiples of ``budget``: one after every page would confirm too much by chance.
     """
-    done = len(is_member)
-    everyone = len(plan.rows)
-    judged = done if done == everyone else done // budget * budget
+    reviews = plan.reviews()
+    done = int(reviews[len(is_member)])
+    everyone = int(reviews[-1])
+    counted = done if done == everyone else done // budget * budget
+    judged = min(int(np.searchsorted(reviews, counted, side="right")) - 1, len(is_member))
     verdict, needed = _judge(plan, lead, is_member[:judged]) if judged else ("undecided", 0)
     more = 0
     if verdict == "undecided":
-        judged = done
+        judged = len(is_member)
         more = max(math.ceil(needed / budget) * budget - done, budget - done % budget)
     rates, expected = _draw(plan, is_member[:judged], lead.rate_inflation)
     low, rate, high = np.quantile(rates, [0.025, 0.5, 0.975]).tolist()
@@ -117,7 +132,7 @@ def _judge(plan: Plan, lead: Lead, is_member: np.ndarray) -> tuple[str, float]:
         return "refuted", 0
     # The interval narrows with the root of the count, until one of its ends has passed its mark.
     ratios = [margin / max(excess, 1e-3), (high - excess) / max(plan.tagged_excess - excess, 1e-3)]
-    return "undecided", len(is_member) * min(ratios) ** 2
+    return "undecided", plan.reviews()[len(is_member)] * min(ratios) ** 2
 
 
 def _draw(plan: Plan, is_member: np.ndarray, inflation: float) -> tuple[np.ndarray, np.ndarray]:
@@ -130,7 +145,8 @@ def _draw(plan: Plan, is_member: np.ndarray, inflation: float) -> tuple[np.ndarr
     members, others, unsure = (np.bincount(strata[given], minlength=count) for given in answers)
 
     # Those already reviewed are known. Of the rest, a part could not be told either, and may differ from the others.
-    shares = rng.beta(members + PRIOR, others + PRIOR, shape)
+    worth = _worth(plan, strata)
+    shares = rng.beta(worth * members + PRIOR, worth * others + PRIOR, shape)
     unsure_shares = rng.beta(LIKENESS * shares + 1e-9, LIKENESS * (1 - shares) + 1e-9)
     unsure_sizes = np.array(plan.sizes) * unsure / (members + others + unsure).clip(min=1)
     unasked = (np.array(plan.sizes) - unsure_sizes - members - others).clip(min=0)
@@ -140,5 +156,14 @@ def _draw(plan: Plan, is_member: np.ndarray, inflation: float) -> tuple[np.ndarr
     totals = rng.gamma((believed + PRIOR) / inflation) + 1e-300
     expected = np.array(plan.expected[: len(is_member)])
     means = (np.bincount(strata, expected * (is_member == 1), count) + plan.mean_expected) / (members + 1)
-    means = rng.normal(means, np.std(plan.expected) / np.sqrt(members + 1), shape)
+    means = rng.normal(means, np.std(plan.expected) / np.sqrt(worth * members + 1), shape)
     return totals @ IS_MISS / totals.sum(axis=1), (totals * means).sum(axis=1) / totals.sum(axis=1)
+
+
+def _worth(plan: Plan, strata: np.ndarray) -> np.ndarray:
+    """What an answered row of each stratum counts for. The rows of one track are together one answer."""
+    if plan.tracks is None:
+        return np.ones(len(SHARES))
+    answers = pd.DataFrame({"stratum": strata, "track": plan.tracks[: len(strata)]}).drop_duplicates()
+    rows = np.bincount(strata, minlength=len(SHARES))
+    return np.bincount(answers["stratum"], minlength=len(SHARES)) / rows.clip(min=1)

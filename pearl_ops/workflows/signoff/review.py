@@ -1,7 +1,7 @@
 """A review under way: its pages, its answers and its result."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import CropSource
 from pearl_ops.workflows.signoff.review_answers import UNSURE, Asked, check_answer, store_answers, stored_answers
 from pearl_ops.workflows.signoff.review_pages import Page, load_pages, save_pages
+from pearl_ops.workflows.signoff.review_tracks import Track
 
 PAGE_SIZE = 20
 
@@ -38,6 +39,8 @@ class Item:
     """The model's guesses. Do not show them to a reviewer, who would then tend to agree."""
     given: dict[str, Any] = field(default_factory=dict)
     """The answers that an earlier review gave for this person."""
+    track: int | None = None
+    """Its place among the review's tracks, where an answer holds for a whole track."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Sample:
     plan: Plan
     budget: int
     key: str
+    tracks: list[Track]
 
     def answers(self, dataset: fo.Dataset) -> list[dict[str, Any] | None]:
         """For each of the queue, with ``None`` for a question that is open, or for someone who has been deleted."""
@@ -66,7 +70,8 @@ class Sample:
 
         A page that someone has not yet returned says nothing of its people, so it is stepped over.
         """
-        is_out = {item_id for page in load_pages(dataset, self.key).values() for item_id in page.unreturned}
+        unreturned = {item_id for page in load_pages(dataset, self.key).values() for item_id in page.unreturned}
+        is_out = self._with_their_tracks(unreturned)
         places = []
         is_member = []
         for place, (item, known) in enumerate(zip(self.queue, self.answers(dataset), strict=True)):
@@ -77,6 +82,10 @@ class Sample:
                 break
         ids = [self.queue[place].id for place in places]
         return Answered(ids, self.plan.starting_with(places), np.array(is_member, float))
+
+    def _with_their_tracks(self, ids: Collection[str]) -> set[str]:
+        tracks = {item.track for item in self.queue if item.id in ids} - {None}
+        return {*ids, *(item.id for item in self.queue if item.track in tracks)}
 
 
 class Answered(NamedTuple):
@@ -95,8 +104,9 @@ def load_sample(dataset: fo.Dataset, key: str) -> Sample | None:
 def _as_sample(stored: dict[str, Any], key: str) -> Sample:
     asked = [Asked(**item) for item in stored["asked"]]
     queue = [Item(**item) for item in stored["queue"]]
-    plan = Plan(**{item.name: stored["plan"][item.name] for item in fields(Plan)})
-    return Sample(stored["description"], asked, queue, plan, stored["budget"], key)
+    plan = Plan(**{item.name: stored["plan"][item.name] for item in fields(Plan) if item.name in stored["plan"]})
+    tracks = [Track(**item) for item in stored.get("tracks", [])]
+    return Sample(stored["description"], asked, queue, plan, stored["budget"], key, tracks)
 
 
 @dataclass(frozen=True)
@@ -112,14 +122,14 @@ class Review(Sample):
             raise PearlOpsError("This review is no longer stored; start it again, which keeps the reviewed values.")
         sample = _as_sample(stored, key)
         # The images may have moved since, as they do when a dataset is exported.
-        paths = paths_by_id(dataset, [item.sample_id for item in sample.queue])
-        sample = replace(
-            sample, queue=[replace(item, path=paths.get(item.sample_id, item.path)) for item in sample.queue]
-        )
+        paths = paths_by_id(dataset, [item.sample_id for items in (sample.queue, sample.tracks) for item in items])
+        queue = [replace(item, path=paths.get(item.sample_id, item.path)) for item in sample.queue]
+        tracks = [replace(track, path=paths.get(track.sample_id, track.path)) for track in sample.tracks]
+        sample = replace(sample, queue=queue, tracks=tracks)
         return cls(**vars(sample), dataset=dataset, report=report, lead=Lead(**stored["lead"]))
 
     def page(self, size: int = PAGE_SIZE, *, reviewer: str | None = None) -> list[Item]:
-        """The next people with an open question.
+        """The next people with an open question. A track comes once, with the path and box of its best view.
 
         Args:
             reviewer: any name. Its page is kept from other reviewers for an hour, while there are others to deal.
@@ -127,12 +137,14 @@ class Review(Sample):
         with locked(self.dataset):
             pages = load_pages(self.dataset, self.key)
             held = {item_id for name, page in pages.items() if name != reviewer for item_id in page.held}
+            held = self._with_their_tracks(held)
             stored = dict(zip((item.id for item in self.queue), self.answers(self.dataset), strict=True))
             pending = []
             for item in self.queue:
                 if (known := stored[item.id]) is not None and None in known.values():
                     given = {name: value for name, value in known.items() if value is not None}
                     pending.append(replace(item, tags=item.tags | given, given=given))
+            pending = self._one_of_each_track(pending)
             dealt = ([item for item in pending if item.id not in held] or pending)[:size]
 
             own = self._own_page if reviewer is None else pages.setdefault(reviewer, Page())
@@ -144,9 +156,12 @@ class Review(Sample):
         return dealt
 
     def sources(self, item: Item) -> list[CropSource]:
-        """What to look at: the crop, the whole image, or both."""
-        boxes = dict.fromkeys(tuple(item.box) if asked.field else WHOLE_IMAGE for asked in self.asked)
-        return [CropSource(item.path, box) for box in boxes]
+        """What to look at: the crop, its track's best view, the whole image, or several of these."""
+        sources = []
+        for asked in self.asked:
+            shown = self.tracks[item.track] if asked.by_track and item.track is not None else item
+            sources.append(CropSource(shown.path, tuple(shown.box) if asked.field else WHOLE_IMAGE))
+        return list(dict.fromkeys(sources))
 
     def answer(self, answers: Mapping[str, Mapping[str, Any]], *, reviewer: str | None = None) -> ReviewResult:
         """Store the true values, as ``{item.id: {dimension: value}}``. “can't tell” is an answer too.
@@ -161,11 +176,8 @@ class Review(Sample):
             final = self._keeping_newer(checked, own)
             with transaction(self.dataset) as pending:
                 for position, asked in enumerate(self.asked):
-                    rows = {
-                        item_id if asked.field else items[item_id].sample_id: (items[item_id].sample_id, row[position])
-                        for item_id, row in final.items()
-                    }
-                    store_answers(pending, asked, rows)
+                    given = [(items[item_id], row[position]) for item_id, row in final.items()]
+                    store_answers(pending, asked, self._by_holder(asked, given))
             own.seen |= final
             own.unreturned = []
             if reviewer is not None:
@@ -184,6 +196,28 @@ class Review(Sample):
 
     def __str__(self) -> str:
         return f"{self.description}\n{describe_review(self.result(), self.report.words)}"
+
+    def _one_of_each_track(self, pending: list[Item]) -> list[Item]:
+        """The others wait for its answer, and are then asked only about what changes."""
+        by_track = {asked.name for asked in self.asked if asked.by_track}
+        items = []
+        seen = set()
+        for item in pending:
+            if item.track is None or by_track <= item.given.keys():
+                items.append(item)
+            elif item.track not in seen:
+                seen.add(item.track)
+                shown = self.tracks[item.track] if self.plan.is_asked_once else item
+                items.append(replace(item, path=shown.path, box=shown.box))
+        return items
+
+    def _by_holder(self, asked: Asked, given: list[tuple[Item, Any]]) -> dict[str, tuple[str, Any]]:
+        """The sample id and the value for each box or image that the answers are stored on."""
+        rows = {}
+        for item, value in given:
+            if asked.by_track and item.track is not None:
+                rows |= {box_id: (sample_id, value) for box_id, sample_id in self.tracks[item.track].boxes.items()}
+        return rows | {item.id if asked.field else item.sample_id: (item.sample_id, value) for item, value in given}
 
     def _checked(self, answers: Mapping[str, Mapping[str, Any]], items: Mapping[str, Item]) -> dict[str, list]:
         """By person, a value for each question."""

@@ -34,6 +34,8 @@ class Asked:
     """The boxes that hold it, or ``None`` for the images."""
     wanted: list[str]
     """The values that put a person in the slice."""
+    by_track: bool = False
+    """Whether an answer holds for the box's whole track."""
 
     @property
     def choices(self) -> list[str]:

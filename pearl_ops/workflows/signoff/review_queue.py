@@ -29,6 +29,7 @@ from pearl_ops.workflows.findings.reports import REVIEW_STEP
 from pearl_ops.workflows.options import ReportKey, Samples
 from pearl_ops.workflows.signoff.review import Item, Review
 from pearl_ops.workflows.signoff.review_answers import UNSURE, Asked, check_answer
+from pearl_ops.workflows.signoff.review_tracks import Track, tracks_of
 
 
 @declared
@@ -113,7 +114,17 @@ def _draw_queue(outcomes: Outcomes, terms: tuple[Condition, ...], expected: np.n
         Item(item_id, sample_id, path, list(box), {item.name: _shown(item, tags[item.name][item_id]) for item in asked})
         for item_id, sample_id, (path, box) in zip(queued.ids, queued.sample_ids, queued.sources(), strict=True)
     ]
-    return {"asked": list(map(asdict, asked)), "queue": list(map(asdict, queue)), "plan": asdict(plan)}
+    tracks: list[Track] = []
+    if any(item.by_track for item in asked):
+        numbers, tracks = tracks_of(objects, queued.ids)
+        queue = [replace(item, track=number) for item, number in zip(queue, numbers, strict=True)]
+        plan = replace(plan, tracks=numbers, is_asked_once=all(item.by_track for item in asked))
+    return {
+        "asked": list(map(asdict, asked)),
+        "queue": list(map(asdict, queue)),
+        "plan": asdict(plan),
+        "tracks": list(map(asdict, tracks)),
+    }
 
 
 def _assess(report: Report, outcomes: Outcomes, terms: tuple[Condition, ...]) -> tuple[Lead, np.ndarray]:
@@ -150,11 +161,14 @@ def is_reviewable(report: Report, item: ReportSlice) -> bool:
 def _questions(objects: Objects, terms: list[Condition]) -> tuple[list[Asked], dict[str, Any]]:
     asked: dict[str, Asked] = {}
     tags = {}
+    has_videos = bool(objects.table["video"].notna().any())
     for term in terms:
         dimension = objects.dimensions[term.column]
         column = objects.stored[term.column]
         field = objects.box_field if column.level == "box" else None
-        asked.setdefault(dimension.name, Asked(dimension.name, dimension.values, dimension.multi_label, field, []))
+        by_track = has_videos and field is not None and not dimension.changes
+        question = Asked(dimension.name, dimension.values, dimension.multi_label, field, [], by_track)
+        asked.setdefault(dimension.name, question)
         asked[dimension.name].wanted.append(column.member or term.value)
         tags[dimension.name] = objects.values(column.path) if field else objects.image_values(column.path)
     return list(asked.values()), tags

@@ -34,9 +34,10 @@ def review_sample(objects: Objects, dimensions: Collection[str], meets_exact: np
         if (is_covered := _drawn_from(sample, objects, meets_exact)) is None:
             continue
         answered = sample.answered(dataset)
-        size = len(answered.ids)
-        weights = sampling_weights(answered.plan, size)
-        if weights is not None and size >= min(LEAST_ANSWERS, sample.budget, len(sample.queue)):
+        reviews = answered.plan.reviews()
+        size = int(reviews[len(answered.ids)])
+        weights = sampling_weights(answered.plan, len(answered.ids))
+        if weights is not None and size >= min(LEAST_ANSWERS, sample.budget, reviews[-1]):
             drawn = pd.Series(weights, answered.ids)
             found.append(Weighted(np.where(is_covered, drawn.reindex(objects.ids, fill_value=0), 1.0), size))
     return max(found, key=lambda item: item.size, default=None)
