@@ -97,7 +97,7 @@ def test_a_track_that_cannot_be_read_is_left_untagged(tmp_path, tiny_model):
     for number in (0, 2, 3):
         (tmp_path / f"{number}.png").unlink()
     with pytest.warns(match="4 left untagged"):
-        po.tag(dataset, "ground_truth", CHANGING | ONTOLOGY, tiny_model)
+        po.tag(dataset, "ground_truth", ONTOLOGY, tiny_model)
     assert [tag is None for tag in stored(dataset, "tag_shirt")[:, 0]] == [False, False, True, True]
 
 
