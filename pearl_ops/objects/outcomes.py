@@ -1,18 +1,18 @@
 """The outcome of each object: whether it has the error that was asked about."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError, some
-from pearl_ops.matching.boxes import match
 from pearl_ops.matching.roles import Role
 from pearl_ops.objects.pairs import Pairs
 from pearl_ops.objects.question import Question
 from pearl_ops.objects.table import Objects, shows_nothing
-from pearl_ops.report.wording import ERROR_WORDS, Words
-from pearl_ops.store.boxes import XYWH
+from pearl_ops.objects.thresholds import match_pairs, read_pairs, threshold_notes, with_threshold
+from pearl_ops.report.wording import ERROR_WORDS, TRACK_ERRORS, Words
 from pearl_ops.store.scope import Scope
 
 
@@ -24,6 +24,13 @@ class Outcomes:
     predictions: pd.DataFrame | None = None
     """Those that reach the confidence, each with whether it ``is_false``."""
     notes: list[str] = field(default_factory=list)
+    question: Question | None = None
+    """With its threshold. ``None`` where the outcomes were read from a stored report."""
+
+    @property
+    def asked(self) -> Question:
+        assert self.question is not None
+        return self.question
 
     @property
     def false_positives(self) -> pd.Series:
@@ -34,15 +41,17 @@ class Outcomes:
         return self.predictions.groupby("sample_id")["is_false"].sum().reindex(images, fill_value=0)
 
 
-def find_outcomes(scope: Scope, question: Question) -> Outcomes:
+def find_outcomes(scope: Scope, question: Question, pairs: Pairs | None = None) -> Outcomes:
+    """For an error of tracks, these are the hits and misses of their boxes. ``pairs`` spares reading them again."""
     if question.error not in ERROR_WORDS:
         return _from_column(scope, question)
-    pairs = Pairs.of(scope, question.pred_field, question.gt_field, question.kind)
-    truth, predictions = _match(pairs, question)
+    pairs = pairs or read_pairs(scope, question)
+    question = with_threshold(scope, pairs, question)
+    truth, predictions = match_pairs(pairs, question.iou, question.threshold)
 
     box_field = question.gt_field
     boxes = truth[truth["is_chosen"]]
-    if question.error == "missed":
+    if question.error in ("missed", *TRACK_ERRORS):
         errors = boxes["overlap"].isna()
     elif question.error == "localization":
         boxes = boxes.dropna(subset="overlap")
@@ -54,7 +63,7 @@ def find_outcomes(scope: Scope, question: Question) -> Outcomes:
     if boxes.empty:
         raise PearlOpsError(f"No prediction in {question.pred_field!r} counts at these settings; lower the confidence.")
 
-    notes = list(pairs.notes)
+    notes = [*pairs.notes, *threshold_notes(pairs, question)]
     if ignored := int((truth["role"] == Role.IGNORED.value).sum()):
         riders = "riders, " if question.kind.name == "person" else ""
         notes.append(f"{ignored:,} boxes of {riders}crowds and ignore regions are neither hits nor misses.")
@@ -66,25 +75,8 @@ def find_outcomes(scope: Scope, question: Question) -> Outcomes:
         notes.append(f"Boxes that are empty or outside their image were left out: {is_empty.sum():,}, in {paths}.")
 
     objects = Objects.from_boxes(scope, box_field, question.kind, pairs.images, boxes[~is_empty])
-    confident = predictions[predictions["confidence"] >= question.confidence]
-    return Outcomes(objects, errors.to_numpy()[~is_empty], question.words, confident, notes)
-
-
-def _match(pairs: Pairs, question: Question) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The true boxes with their prediction's ``overlap``, and the predictions with ``is_hit`` and ``is_false``."""
-    truth = pairs.truth[XYWH].to_numpy()
-    predictions = pairs.predictions[XYWH].to_numpy()
-    scores = pairs.predictions["confidence"].to_numpy()
-    overlaps = np.full(len(truth), np.nan)
-    is_hit = np.zeros(len(predictions), bool)
-    is_false = np.zeros(len(predictions), bool)
-    for counted, ignored, predicted in pairs.by_image():
-        predicted = predicted[scores[predicted] >= question.confidence]
-        matches = match(truth[counted], truth[ignored], predictions[predicted], scores[predicted], question.iou)
-        overlaps[counted] = np.where(matches.person_found, matches.person_overlap, np.nan)
-        is_hit[predicted] = matches.is_hit
-        is_false[predicted] = matches.is_false_positive
-    return pairs.truth.assign(overlap=overlaps), pairs.predictions.assign(is_hit=is_hit, is_false=is_false)
+    confident = predictions[predictions["confidence"] >= question.threshold]
+    return Outcomes(objects, errors.to_numpy()[~is_empty], question.words, confident, notes, question)
 
 
 def _from_column(scope: Scope, question: Question) -> Outcomes:
@@ -109,4 +101,6 @@ def _from_column(scope: Scope, question: Question) -> Outcomes:
 
     words = Words("images" if is_per_image else question.kind.noun, "in error", "correct")
     notes = [] if known.all() else [f"{(~known).sum():,} {words.noun} have no {name!r}, and were left out."]
-    return Outcomes(objects.subset(known), errors, words, notes=notes)
+    if question.confidence is None:
+        question = replace(question, confidence=defaults.CONFIDENCE)  # unused, but a report's identity hashes it
+    return Outcomes(objects.subset(known), errors, words, notes=notes, question=question)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pearl_ops.core.arguments import check_choice
 from pearl_ops.report.assurance import Power
+from pearl_ops.report.tracks import describe_rows
 from pearl_ops.report.wording import describe_points
 from pearl_ops.slices.paired import Change
 
@@ -36,10 +37,25 @@ class FalsePositives:
 
 
 @dataclass(frozen=True)
+class LogAverages:
+    """Both detectors' log-average miss rates on the same images. They do not depend on a threshold."""
+
+    before: float
+    after: float
+    subset: str
+
+    def __str__(self) -> str:
+        return f"The log-average miss rate went from {self.before:.1%} to {self.after:.1%} ({self.subset})"
+
+
+@dataclass(frozen=True)
 class ChangedSlice(Change):
     description: str
     noun: str
     _viewer: Callable[["ChangedSlice", list[str]], Any] = field(repr=False, compare=False)
+    tracks: int | None = None
+    videos: int | None = None
+    """How many tracks and videos its rows lie in. ``None`` for stills."""
 
     def view(self, outcome: str = "all") -> Any:
         """Its people: ``"all"``, or those ``"newly missed"``, ``"newly found"``, or found or missed ``"by both"``."""
@@ -48,8 +64,9 @@ class ChangedSlice(Change):
 
     @property
     def rates(self) -> str:
+        size = describe_rows(self.size, self.tracks, self.videos, self.noun)
         return (
-            f"{self.rate_before:.1%} missed before and {self.rate_after:.1%} after, of {self.size:,} {self.noun} "
+            f"{self.rate_before:.1%} missed before and {self.rate_after:.1%} after, of {size} "
             f"({describe_points(self.interval)})"
         )
 
@@ -75,6 +92,9 @@ class Comparison:
     """Its date, what it covers, its detectors and its tagger."""
     staleness: str = ""
     """Empty while it is current. Otherwise it is the first of the ``notes`` too."""
+    thresholds: str = ""
+    """Each detector's, in words."""
+    log_average_miss_rates: LogAverages | None = None
 
     @property
     def headline(self) -> str:
@@ -87,6 +107,10 @@ class Comparison:
             sentences.append("It misses more overall")
         if self.false_positives:
             sentences.append(str(self.false_positives))
+        if self.thresholds:
+            sentences.append(self.thresholds)
+        if self.log_average_miss_rates:
+            sentences.append(str(self.log_average_miss_rates))
         return ". ".join([*sentences, f"Slices: {', '.join(counts)}."])
 
     @property

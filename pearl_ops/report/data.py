@@ -1,10 +1,13 @@
 """A report and its slices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
+
+import pandas as pd
 
 from pearl_ops.core.arguments import check_choice
 from pearl_ops.core.errors import PearlOpsError
@@ -14,7 +17,8 @@ from pearl_ops.report.assurance import Power, describe_review
 from pearl_ops.report.breakdown import HEADING, Group, describe_breakdown
 from pearl_ops.report.coverage import Coverage
 from pearl_ops.report.export import save_report
-from pearl_ops.report.wording import Words, counted, describe_false_positives, describe_interval
+from pearl_ops.report.tracks import TrackSummary, as_records, describe_rows, track_table
+from pearl_ops.report.wording import TRACK_ERRORS, Words, counted, describe_false_positives, describe_interval
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.results import Slice
 from pearl_ops.slices.review import ReviewResult
@@ -51,6 +55,9 @@ class ReportSlice(Slice):
     """The ``path``, relative ``box`` and ``sample_id`` of a few errors, drawn at random."""
     review: ReviewResult | None = None
     _viewer: Callable[["ReportSlice", str], Any] | None = field(default=None, repr=False, compare=False)
+    tracks: int | None = None
+    videos: int | None = None
+    """How many tracks and videos its rows lie in. ``None`` for stills."""
 
     def view(self, outcome: str = "all") -> Any:
         """The slice's people as a FiftyOne patches view: ``"all"``, or those ``"missed"`` or ``"found"``.
@@ -73,7 +80,7 @@ class ReportSlice(Slice):
         extra = "misses" if self.words.bad == "missed" else "errors"
         p = "< 1e-99" if self.p_adjusted < 1e-99 else f"= {self.p_adjusted:.1g}"
         return (
-            f"{self.misses:,} of {self.size:,} {self.words.noun} "
+            f"{self.misses:,} of {describe_rows(self.size, self.tracks, self.videos, self.words.noun)} "
             f"({describe_interval(self.interval)}); "
             f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}{shared}; "
             f"adjusted p {p}"
@@ -118,6 +125,32 @@ class Report:
     about: str = field(default="", compare=False)
     """Its date, what it covers, its detector and its tagger."""
     _find_changes: Callable[[], list[str]] = field(default=list, repr=False, compare=False)
+    tracks: pd.DataFrame = field(default_factory=track_table, repr=False, compare=False)
+    """A row for each track. Empty for stills, and in a report that is not about misses."""
+    _show_boxes: Callable[[list[str]], Any] | None = field(default=None, repr=False, compare=False)
+
+    def track_view(self, row: int | pd.Series | Mapping[str, Any]) -> Any:
+        """A track's boxes as a FiftyOne patches view. ``row`` is a row of ``tracks``, or its number there."""
+        if self._show_boxes is None:
+            raise PearlOpsError("This report is not attached to a dataset; get it with load_report(dataset).")
+        if isinstance(row, Integral):
+            if row not in self.tracks.index:
+                raise PearlOpsError(f"There is no track {row} among the report's {len(self.tracks):,}; see its tracks.")
+            row = self.tracks.loc[row]
+        named: Any = row._asdict() if hasattr(row, "_asdict") else row
+        return self._show_boxes(list(named["ids"]))
+
+    @property
+    def is_by_track(self) -> bool:
+        """Whether ``people`` and the slices' sizes count tracks, and not boxes."""
+        return self.settings["error"] in TRACK_ERRORS and not self.tracks.empty
+
+    @property
+    def track_summary(self) -> TrackSummary | None:
+        if self.tracks.empty:
+            return None
+        limits = {self.settings["error"]: self.settings["error_above"]}
+        return TrackSummary.of(self.tracks, limits.get("late"), limits.get("gap"))
 
     @cached_property
     def out_of_date(self) -> list[str]:
@@ -138,11 +171,20 @@ class Report:
 
     @property
     def headline(self) -> str:
-        count = f"{self.misses:,} of {self.people:,} {self.words.noun}"
+        summary = self.track_summary
+        if summary is None:
+            return self._rate(self.words.noun)
+        rate = self._rate(self.words.noun if self.is_by_track else "boxes")
+        if not self.is_by_track:
+            rate = f"Frame by frame, {rate[0].lower()}{rate[1:]}"
+        return f"{summary.describe(self.words.noun)} {rate}"
+
+    def _rate(self, noun: str) -> str:
+        count = f"{self.misses:,} of {self.people:,} {noun}"
         opening = f"The detector missed {count}" if self.words.bad == Words().bad else f"{count} are {self.words.bad}"
         interval = describe_interval(self.interval)
         rate = f"{opening}: {self.miss_rate:.1%} ({interval}), {self.settings['criterion']}."
-        if self.settings["error"] not in ("missed", "localization"):
+        if self.settings["error"] not in ("missed", "localization") and not self.is_by_track:
             return rate
         return f"{rate} It made {describe_false_positives(self.false_positives, self.images)}."
 
@@ -189,6 +231,8 @@ class Report:
             "miss_rate": self.miss_rate,
             **{item.name: getattr(self, item.name) for item in fields(self) if item.name[0] != "_"},
             "out_of_date": self.out_of_date,
+            "tracks": as_records(self.tracks),
+            "track_summary": asdict(summary) if (summary := self.track_summary) else None,
             "words": list(self.words),
             "power": asdict(self.power),
             "coverage": self.coverage.to_dict(),
@@ -198,7 +242,12 @@ class Report:
         }
 
     @classmethod
-    def from_dict(cls, content: dict[str, Any], viewer: Callable[[ReportSlice, str], Any] | None = None) -> "Report":
+    def from_dict(
+        cls,
+        content: dict[str, Any],
+        viewer: Callable[[ReportSlice, str], Any] | None = None,
+        show_boxes: Callable[[list[str]], Any] | None = None,
+    ) -> "Report":
         check_version(content.get("format_version"), FORMAT_VERSION, "The report")
 
         def arguments(kind: type, stored: dict[str, Any], **replaced: Any) -> dict[str, Any]:
@@ -220,6 +269,10 @@ class Report:
             for item in content["slices"]
         ]
         columns = {name: StoredColumn(**column) for name, column in content["columns"].items()}
-        parts = {"power": Power(**content["power"]), "coverage": Coverage.from_dict(content["coverage"])}
+        parts: dict[str, Any] = {
+            "power": Power(**content["power"]),
+            "coverage": Coverage.from_dict(content["coverage"]),
+        }
+        parts |= {"tracks": track_table(content.get("tracks")), "_show_boxes": show_boxes}
         breakdown = {name: [Group(**item) for item in groups] for name, groups in content.get("breakdown", {}).items()}
         return cls(**arguments(cls, content, slices=slices, columns=columns, words=words, breakdown=breakdown, **parts))

@@ -8,12 +8,14 @@ import jinja2
 from PIL import Image, ImageOps
 
 from pearl_ops.report.breakdown import HEADING
+from pearl_ops.report.tracks import describe_worst
 from pearl_ops.vision.encoder import CropSource, load_crops
 
 if TYPE_CHECKING:
     from pearl_ops.report.data import Report
 
 GAPS_SHOWN = 15
+TRACKS_SHOWN = 20
 
 
 def data_uri(crop: Image.Image, size_wh: tuple[int, int]) -> str:
@@ -30,4 +32,7 @@ def as_html(report: "Report", crops: bool = True) -> str:
     environment = jinja2.Environment(loader=jinja2.PackageLoader("pearl_ops", "report"), autoescape=True)
     tags = [name for name, column in report.columns.items() if column.is_tag]
     template = environment.get_template("report.html")
-    return template.render(report=report, pictures=pictures, tags=tags, shown=GAPS_SHOWN, descriptive=HEADING)
+    worst = describe_worst(report.tracks, TRACKS_SHOWN)
+    return template.render(
+        report=report, worst=worst, pictures=pictures, tags=tags, shown=GAPS_SHOWN, descriptive=HEADING
+    )

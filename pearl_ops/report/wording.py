@@ -37,7 +37,11 @@ ERROR_WORDS = {
     "missed": Words(),
     "false_positive": Words("predictions", "false", "correct"),
     "localization": Words("people", "poorly located", "well located"),
+    "late": Words("people", "found late or never", "found in time"),
+    "gap": Words("people", "lost for long", "not lost for long"),
 }
+TRACK_ERRORS = ("late", "gap")
+"""Those with a row for each track."""
 PERSON = "person "
 """Where the rows are images, this starts a column that says whether anyone in the image has a tag."""
 

@@ -72,7 +72,25 @@ FieldOrImages = Annotated[
 Iou = Annotated[
     float, Option("The overlap that a hit needs.", label="Overlap (IoU)", offered=Offered.FORM, least=0.0, most=1.0)
 ]
-Confidence = Annotated[float, Option("The confidence that a hit needs.", offered=Offered.FORM, least=0.0, most=1.0)]
+Confidence = Annotated[
+    float | None,
+    Option(
+        "The score that a hit needs. By default .5, or where the scores are not probabilities, the lowest that makes "
+        "at most one false positive an image.",
+        offered=Offered.FORM,
+    ),
+]
+Fppi = Annotated[
+    float | None,
+    Option(
+        "In place of a confidence: take the lowest that makes at most this many false positives an image.",
+        label="False positives an image",
+        least=0.0,
+    ),
+]
+BaselineConfidence = Annotated[
+    float | None, Option("If it differs from the other's.", "The baseline's confidence", offered=Offered.FORM)
+]
 GroupBy = Annotated[
     str | None, Option("An attribute whose objects are not independent, in place of tracks, videos and images.")
 ]

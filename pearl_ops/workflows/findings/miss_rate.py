@@ -42,6 +42,10 @@ def miss_rate_curve(
     scope = Scope.of(samples)
     kind = Kind.of(objects, person_labels)
     pairs = Pairs.of(scope, pred_field, gt_field, kind)
+    return replace(curve_of(scope, pairs, gt_field, subset, iou), noun=kind.noun)
+
+
+def curve_of(scope: Scope, pairs: Pairs, gt_field: str, subset: Subset, iou: float) -> MissRateCurve:
     truth, predictions = (in_pixels(boxes, pairs.images) for boxes in (pairs.truth, pairs.predictions))
     if len(unknown := pairs.images[pairs.images["height"].isna()]):
         raise PearlOpsError(f"The size of {unknown['path'].iloc[0]} is unknown; restore that image, or exclude it.")
@@ -52,7 +56,7 @@ def miss_rate_curve(
         ImageBoxes(truth[people], visibility[people], truth[ignored], predictions[predicted], scores[predicted])
         for people, ignored, predicted in pairs.by_image()
     )
-    return replace(compute_curve(images, subset, iou), noun=kind.noun)
+    return compute_curve(images, subset, iou)
 
 
 @declared

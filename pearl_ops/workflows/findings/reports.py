@@ -1,9 +1,12 @@
 """Reports stored with a dataset, and the views behind their slices."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import fiftyone as fo
+import numpy as np
+import pandas as pd
 from fiftyone.core.collections import SampleCollection
 
 from pearl_ops.core.errors import PearlOpsError
@@ -11,15 +14,18 @@ from pearl_ops.core.options import Option, declared
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects import staleness
 from pearl_ops.objects.attributes import with_stored_attributes
+from pearl_ops.objects.clustering import cluster
 from pearl_ops.objects.origin import describe_stored
 from pearl_ops.objects.outcome_storage import outcome_attribute
 from pearl_ops.objects.outcomes import Outcomes
 from pearl_ops.objects.table import Objects
+from pearl_ops.objects.timelines import Tracks
+from pearl_ops.objects.track_rows import one_row_each
 from pearl_ops.report.data import OUTCOMES, Report, ReportSlice
-from pearl_ops.slices.conditions import Condition
+from pearl_ops.slices.conditions import Condition, rows_meeting
 from pearl_ops.store import runs
 from pearl_ops.store.scope import Scope, dataset_of, is_whole
-from pearl_ops.store.views import save_view, slice_view
+from pearl_ops.store.views import crops_view, save_view, slice_view
 from pearl_ops.vision.cache import make_key
 from pearl_ops.workflows.findings.examples import relocate
 from pearl_ops.workflows.options import ReportKey, Samples
@@ -46,7 +52,9 @@ def load_report(samples: Samples, key: ReportKey = None) -> Report:
         review = reviews.get(review_key(dataset, key, content, [Condition(**term) for term in item["terms"]]))
         item["review"] = review and review.settings["result"]
     report = Report.from_dict(
-        content | {"key": key}, lambda item, outcome: report_view(dataset, report, item.terms, outcome)
+        content | {"key": key},
+        lambda item, outcome: report_view(dataset, report, item.terms, outcome),
+        lambda ids: crops_view(dataset, report.settings["field"], ids),
     )
     report._find_changes = lambda: staleness.changed_parts(dataset, key, report.settings["field"], content)
     return report
@@ -72,28 +80,59 @@ def _spelled(term: Condition) -> str:
 
 
 def report_view(dataset: fo.Dataset, report: Report, terms: Sequence[Condition], outcome: str) -> fo.DatasetView:
+    if report.is_by_track:
+        return _tracks_view(dataset, report, terms, outcome)
     words = report.words
     outcomes = {"all": [words.bad, words.good], "missed": [words.bad], "found": [words.good]}[outcome]
     attribute = outcome_attribute(dataset, report.key)
     return slice_view(dataset, report.settings["field"], report.columns, terms, attribute, outcomes)
 
 
+def _tracks_view(dataset: fo.Dataset, report: Report, terms: Sequence[Condition], outcome: str) -> fo.DatasetView:
+    """One crop of each. The conditions are on whole tracks, so no test of a box's own values could select them."""
+    outcomes = report_outcomes(dataset, report)
+    rows = rows_meeting(outcomes.objects.attributes, terms)
+    if outcome != "all":
+        rows &= outcomes.errors == (outcome == "missed")
+    return crops_view(dataset, report.settings["field"], list(outcomes.objects.ids[rows]))
+
+
+def by_box(report: Report, values: pd.Series) -> pd.Series:
+    """A value for each row of ``report.tracks``, given to each of its boxes by their ids."""
+    return pd.DataFrame({"id": report.tracks["ids"], "value": values}).explode("id").set_index("id")["value"]
+
+
 def report_outcomes(samples: SampleCollection, report: Report) -> Outcomes:
-    """Of those in ``samples`` that a report counted, with the report's columns as they are now."""
+    """Of those in ``samples`` that a report counted, with the report's columns as they are now.
+
+    In a report on tracks, they are the whole tracks of which ``samples`` holds any box.
+    """
     dataset = dataset_of(samples)
     who = report.settings["field"], Kind.from_settings(report.settings)
     everyone = Objects.of(Scope.whole(dataset), *who)
     outcomes = everyone.values(outcome_attribute(dataset, report.key))
     if not (is_counted := outcomes.notna().to_numpy()).any():
         raise PearlOpsError(f"The {report.words.noun} of report {report.key!r} are gone; run find_weaknesses again.")
+    is_shown = is_counted
     if not is_whole(samples):
         scope = Scope.of(samples)
-        is_shown = everyone.table["sample_id"].isin(scope.images.values("id")).to_numpy()
-        is_counted = is_counted & is_shown & everyone.ids.isin(Objects.of(scope, *who).ids)
-        if not is_counted.any():
+        is_shown = is_shown & everyone.table["sample_id"].isin(scope.images.values("id")).to_numpy()
+        is_shown = is_shown & everyone.ids.isin(Objects.of(scope, *who).ids)
+        if not is_shown.any():
             raise PearlOpsError(f"Report {report.key!r} counted nobody in this view; widen it.")
-    counted = with_stored_attributes(everyone.subset(is_counted), report.columns)
-    return Outcomes(counted, (outcomes[is_counted] == report.words.bad).to_numpy(bool), report.words)
+    if report.is_by_track:
+        counted = _whole_tracks(everyone.subset(is_counted), is_shown[is_counted], report)
+    else:
+        counted = with_stored_attributes(everyone.subset(is_shown), report.columns)
+    return Outcomes(counted, (outcomes[counted.ids] == report.words.bad).to_numpy(bool), report.words)
+
+
+def _whole_tracks(boxes: Objects, is_shown: np.ndarray, report: Report) -> Objects:
+    # The report's own links, as linking again could give others.
+    linked = by_box(report, report.tracks["ids"].str[0]).reindex(boxes.ids)
+    boxes = replace(boxes, table=boxes.table.assign(track=boxes.table["track"].fillna(linked)))
+    tracks = Tracks.of(with_stored_attributes(boxes, report.columns), cluster(boxes))
+    return one_row_each(tracks).subset(tracks.has_any(is_shown))
 
 
 @declared

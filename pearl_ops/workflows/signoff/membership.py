@@ -15,7 +15,7 @@ from pearl_ops.slices.statistics import wilson_interval
 from pearl_ops.slices.tag_errors import doubt_of
 from pearl_ops.store.fields import own_fields
 from pearl_ops.store.paths import attribute_path, holder_of
-from pearl_ops.workflows.findings import evidence
+from pearl_ops.workflows.findings import evidence, reports
 from pearl_ops.workflows.signoff.review_samples import review_sample
 
 
@@ -44,7 +44,10 @@ class _Answers:
         return self.meets | self.is_unknown
 
 
-def find_members(objects: Objects, clusters: Clusters, terms: Sequence[Condition]) -> Membership:
+def find_members(
+    objects: Objects, clusters: Clusters, terms: Sequence[Condition], *, use_reviews: bool = True
+) -> Membership:
+    """Without ``use_reviews``, no box stands for others, so that whole tracks can be followed."""
     answers = {term: _answers(objects, term) for term in terms}
     tags = [term for term in terms if objects.stored[term.column].is_tag]
     everyone = np.ones(len(objects), bool)
@@ -58,7 +61,8 @@ def find_members(objects: Objects, clusters: Clusters, terms: Sequence[Condition
     # A review is a random sample of everyone, so its answers stand for the slice, whatever the tags say.
     meets_exact = np.all([everyone, *(answers[term].meets for term in terms if term not in tags)], axis=0)
     dimensions = {_dimension(objects, term) for term in tags}
-    if sample := review_sample(objects, dimensions, meets_exact):
+    sample = review_sample(objects, dimensions, meets_exact) if use_reviews else None
+    if sample and not _is_of_tracks(objects, sample.weights > 0):
         is_unasked = is_guess & is_candidate  # outside the review's people, or deleted answers
         weights = sample.weights * (is_possible | is_unasked)
         return Membership(weights, (weights > 0) & (is_unasked | ~is_sure), reviews=sample.size)
@@ -72,6 +76,18 @@ def find_members(objects: Objects, clusters: Clusters, terms: Sequence[Condition
         doubt *= doubt_of(share, _accuracy(quality.get(term.column)), values)
     unchecked = max(is_guess[is_candidate].mean(), is_guess[is_possible].mean() if is_possible.any() else 0)
     return Membership(is_possible.astype(float), is_possible & ~is_sure, 1 + (doubt - 1) * float(unchecked))
+
+
+def _is_of_tracks(objects: Objects, is_drawn: np.ndarray) -> bool:
+    """A review of tracks sees only the tallest box of each, and those cannot stand for all boxes."""
+    dataset = objects.scope.dataset
+    for key in reports.list_reports(dataset):
+        report = reports.load_report(dataset, key)
+        if report.is_by_track and (report.tracks["frames"] > 1).any():
+            drawn = objects.ids[is_drawn].intersection(report.tracks["ids"].explode())
+            if len(drawn) and drawn.isin(reports.report_outcomes(dataset, report).objects.ids).all():
+                return True
+    return False
 
 
 def _accuracy(quality: dict | None) -> float:
