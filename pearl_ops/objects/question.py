@@ -37,6 +37,8 @@ class Question:
     """The false positives an image that set the confidence, if they do."""
     reason: str = field(default="", compare=False)
     """Why the confidence is what it is, unless it was given or is the usual one."""
+    emptied: tuple[str, ...] = field(default=(), compare=False)
+    """Of the videos that the confidence was set on, those in which it leaves no box."""
 
     def __post_init__(self) -> None:
         takes_below = self.error not in ("missed", "false_positive", *TRACK_ERRORS)

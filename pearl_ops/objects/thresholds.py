@@ -82,7 +82,10 @@ def fit_threshold(pairs: Pairs, question: Question, fppi: float) -> Question:
         reason = f"every box, as that makes at most {rate}"
     else:
         reason = f"the lowest that makes at most {rate}"
-    return replace(question, confidence=confidence, fppi=fppi, reason=reason)
+    videos = pairs.images.loc[predictions["sample_id"], "video"].to_numpy()
+    highest = predictions["confidence"].groupby(videos).max()
+    emptied = tuple(highest.index[highest < confidence])
+    return replace(question, confidence=confidence, fppi=fppi, reason=reason, emptied=emptied)
 
 
 def most_false_positives(pairs: Pairs, iou: float) -> float:
@@ -98,13 +101,9 @@ def threshold_notes(pairs: Pairs, question: Question) -> list[str]:
         return []
     if question.threshold > max(scores.max(), 1):
         return [f"No score in {question.pred_field!r} reaches {question.threshold:g}; the highest is {scores.max():g}."]
-    if question.fppi is None:
-        return []
-    videos = pairs.images.loc[pairs.predictions["sample_id"], "video"].to_numpy()
-    highest = scores.groupby(videos).max()
-    if (emptied := highest.index[highest < question.threshold]).empty:
+    if not question.emptied:
         return []
     return [
-        f"The threshold leaves no box of {question.pred_field!r} in {some(emptied)}. If the scores there are another "
-        "detector's, look at those videos apart, in a view."
+        f"The threshold leaves no box of {question.pred_field!r} in {some(question.emptied)}. "
+        "If the scores there are another detector's, look at those videos apart, in a view."
     ]

@@ -48,6 +48,11 @@ def test_raw_scores_get_one_false_positive_an_image_unless_told_otherwise(datase
             po.find_weaknesses(dataset, **wrong)
 
 
+def test_a_video_whose_scores_are_on_another_scale_is_named(dataset):
+    dataset.set_values("video", ["low"] * 2 + ["high"] * 8)
+    assert "leaves no box of 'predictions' in low." in str(po.find_weaknesses(dataset, fppi=0.2))
+
+
 def test_detectors_that_rank_alike_are_equal_at_equal_false_positives(dataset):
     for given, count in (({}, 10), ({"fppi": 0.3}, 3)):
         same = po.compare_detectors(dataset, "baseline", **given)
