@@ -36,7 +36,7 @@ def test_a_cluster_that_loses_its_worker_tags_as_one_machine_does(cluster, tiny_
                 worker.kill()
 
     monkeypatch.setattr(distributed, "TASK_CROPS", 10)
-    options = {"address": "auto", "precision": "auto", "abstain": True}
+    options = {"address": "auto", "abstain": True}
     remote = distributed.tag_on_ray(tagger, sources, visibility, **options, progress=kill_worker)
     assert len(killed) == 1
 

@@ -6,10 +6,10 @@ from fiftyone import ViewField as F
 from PIL import Image
 
 import pearl_ops as po
+from pearl_ops.core import images
 from pearl_ops.objects.measuring import store_measurements
 from pearl_ops.objects.table import Objects
 from pearl_ops.store.scope import Scope
-from pearl_ops.vision import encoder
 from pearl_ops.vision.interface import Backbone
 from tests.helpers import SHIRTS, figure, make_dataset, write
 
@@ -53,7 +53,7 @@ def test_tags_and_properties_are_declared_and_leave_with_their_run(folder):
 def test_images_are_decoded_once_batched_together_and_cached_until_they_change(tmp_path, encoded, monkeypatch):
     dataset = pairs(write(tmp_path, {"0.png": figure(), "1.png": figure()}), [LEFT, RIGHT], [LEFT])
     decoded = []
-    monkeypatch.setattr(encoder, "load_rgb", lambda path, load=encoder.load_rgb: decoded.append(path) or load(path))
+    monkeypatch.setattr(images, "load_rgb", lambda path, load=images.load_rgb: decoded.append(path) or load(path))
     po.tag(dataset, "ground_truth", SHIRTS)
     po.tag(dataset, "ground_truth", {"dimensions": {"cap": {"values": "yes, no", "region": "head"}}})
     assert (encoded, len(decoded)) == ([3], 2)

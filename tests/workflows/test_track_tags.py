@@ -15,6 +15,7 @@ from pearl_ops.objects.tracks import best_views, sure_tracks
 from pearl_ops.slices.leads import Lead
 from pearl_ops.slices.review import estimate, plan_review
 from pearl_ops.store.scope import Scope
+from pearl_ops.tagging.calibration import Calibration, DimensionCalibration
 from pearl_ops.tagging.decisions import Conditions, Tags
 from pearl_ops.tagging.pooling import NO_POOL, pool_views
 from tests.helpers import SHIRTS, figure, make_dataset
@@ -60,6 +61,17 @@ def test_small_boxes_get_the_tag_of_their_tracks_large_view(tmp_path, tiny_model
     assert (stored(dataset, "measured_blur") == blur).all()
     assert dataset.get_run_info(pooled.key).config.settings["pool_tracks"] is True
     assert po.tag(dataset.limit(5), "ground_truth", ONTOLOGY, tiny_model).not_observable == {"shirt": 10}
+
+
+def test_a_pooled_tag_is_calibrated_and_keeps_to_what_it_requires(tmp_path, tiny_model):
+    dataset = walk(tmp_path, range(100, 104), index=1)
+    extras = {"values": ["a cap", "a bag"], "multi_label": True, "requires": {"shirt": "blue"}}
+    ontology = {"dimensions": {"shirt": SHIRT, "extras": extras}}
+    to_red = DimensionCalibration(["red", "blue"], 1e6, [np.log(3), 0], [0.5, 0.5], 20, 0, 0, shifts=[50, 0])
+    calibration = Calibration({"shirt": to_red}, {"shirt": po.Tagger(ontology, tiny_model).fingerprint("shirt")})
+    po.tag(dataset, "ground_truth", ontology, tiny_model, calibration=calibration)
+    assert stored(dataset, "tag_shirt_confidence").ravel().tolist() == pytest.approx([0.75] * 8, abs=1e-4)
+    assert set(stored(dataset, "tag_extras").ravel()) == {"not applicable"}
 
 
 def test_an_identity_on_stills_is_not_pooled(tmp_path, tiny_model):

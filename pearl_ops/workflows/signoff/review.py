@@ -213,7 +213,7 @@ class Review(Sample):
 
     def _by_holder(self, asked: Asked, given: list[tuple[Item, Any]]) -> dict[str, tuple[str, Any]]:
         """The sample id and the value for each box or image that the answers are stored on."""
-        rows = {}
+        rows: dict[str, tuple[str, Any]] = {}
         for item, value in given:
             if asked.by_track and item.track is not None:
                 rows |= {box_id: (sample_id, value) for box_id, sample_id in self.tracks[item.track].boxes.items()}
