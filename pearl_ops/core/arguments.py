@@ -13,11 +13,6 @@ def check_choice(what: str, value: object, choices: Iterable[str]) -> None:
         raise PearlOpsError(f"Unknown {what} {value!r}; choose from {', '.join(options)}.")
 
 
-def check_fraction(what: str, value: float) -> None:
-    if not 0 <= value <= 1:
-        raise PearlOpsError(f"{what} is {value}, but it must be a fraction from 0 to 1.")
-
-
 def check_range(what: str, value: object, least: float | None, most: float | None) -> None:
     if isinstance(value, Real) and (least is None or least <= float(value)) and (most is None or float(value) <= most):
         return
