@@ -78,7 +78,9 @@ class _Reader:
     def __init__(self, path: str, video: Video) -> None:
         self.video = video
         self._path = path
-        self._start()
+        self._container = _open_file(path)
+        self._frames = self._container.decode(video=0)
+        self._next = 0
 
     def read(self, wanted: int) -> Image.Image:
         stamps = self.video.stamps

@@ -22,7 +22,7 @@ def digest_of(dataset: fo.Dataset, paths: Sequence[str]) -> str:
     digest = hashlib.sha256()
     for collection, on_frames in ((dataset._sample_collection, False), (documents_of(dataset), True)):
         if values := [value_expression(path) for path in paths if is_on_frames(dataset, path) == on_frames]:
-            pipeline = [{"$sort": {"_id": 1}}, {"$project": {"_id": 0, "values": values}}]
+            pipeline: list[dict] = [{"$sort": {"_id": 1}}, {"$project": {"_id": 0, "values": values}}]
             for batch in collection.aggregate_raw_batches(pipeline):
                 digest.update(batch)
     return digest.hexdigest()

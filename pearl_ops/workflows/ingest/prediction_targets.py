@@ -42,7 +42,7 @@ def read_known_images(scope: Scope, imported: Mapping[str, Any]) -> dict[str, Kn
             source_id=None if source_ids[row] is None else str(source_ids[row]),
             split=next((SPLIT_WORDS[tag] for tag in tags or [] if tag in SPLIT_WORDS), None),
             video=None if videos[row] is None else str(videos[row]),
-            frame=int(frame_numbers[row]) if isinstance(frame_numbers[row], int | float) else None,
+            frame=int(number) if isinstance(number := frame_numbers[row], int | float) else None,
             size_wh=(int(width), int(height)) if width > 0 else None,
             true_labels=[label for label, _ in truth],
             true_boxes=[box for _, box in truth],
