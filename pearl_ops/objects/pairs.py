@@ -114,4 +114,4 @@ def _read_predictions(scope: Scope, field: str, kind: Kind, image_ids: pd.Index,
     if unscored := int(boxes["confidence"].isna().sum()):
         notes.append(f"{unscored:,} predictions have no confidence, and count as certain.")
         warn(notes[-1])
-    return boxes.fillna({"confidence": 1.0})
+    return boxes.fillna({"confidence": np.fmax(1.0, boxes["confidence"].max())})

@@ -12,7 +12,7 @@ from pearl_ops.core.options import Option, Picks
 from pearl_ops.core.progress import Progress
 from pearl_ops.core.saving import check_writable_file
 from pearl_ops.report.export import check_report_path
-from pearl_ops.report.wording import ERROR_WORDS
+from pearl_ops.report.wording import ERROR_WORDS, TRACK_ERRORS
 from pearl_ops.slices.parsing import as_text
 from pearl_ops.workflows.findings.coverage import required_combinations
 from pearl_ops.workflows.findings.miss_rate import summarise_miss_rates
@@ -50,7 +50,9 @@ class FindWeaknesses(Step):
     def hidden(self, ctx: Any) -> set[str]:
         error = self.value(ctx, "error") or "missed"
         if error not in ERROR_WORDS:
-            return {"pred_field", "iou", "confidence"} | (set() if forms.box_fields(ctx) else {"gt_field"})
+            return {"pred_field", "iou", "confidence", "fppi"} | (set() if forms.box_fields(ctx) else {"gt_field"})
+        if error in TRACK_ERRORS:
+            return {"error_below"}
         return {"error_above"} if error == "localization" else {"error_below", "error_above"}
 
     def run(self, ctx: Any, progress: Progress) -> object:

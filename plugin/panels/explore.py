@@ -30,7 +30,8 @@ class Explore(foo.Panel):
         if po.list_reports(ctx.dataset):
             report = po.load_report(ctx.dataset)
             state.report = report.key
-            state.names = [*report.columns, NOTHING]
+            places = [] if report.tracks.empty else ["video", "track"]
+            state.names = list(dict.fromkeys([*report.columns, *places, NOTHING]))
             state.where = ""
             state.first = state.names[0]
             state.second = NOTHING

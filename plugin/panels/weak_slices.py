@@ -22,6 +22,7 @@ EMPTY = """#### No report yet
 3. If you have predictions and want no tags, **Find weak slices** is enough."""
 START = {"audit": "Audit a detector", "find_weaknesses": "Find weak slices"}
 LEGEND = "Bar: the rate, with its 95% interval. Diamond: the rate to be expected. Click a bar to see its people."
+TRACKS_SHOWN = 50
 LINE_CHARACTERS = 68
 LINE_PX = 17
 BAR_PX = 40
@@ -43,6 +44,7 @@ class WeakSlices(foo.Panel):
 
     def on_report(self, ctx: Any) -> None:
         ctx.panel.state.rank = None
+        ctx.panel.state.track = None
         ctx.panel.state.staleness = (report := _report(ctx)) and report.staleness
         self._draw(ctx)
 
@@ -54,6 +56,10 @@ class WeakSlices(foo.Panel):
     def on_outcome(self, ctx: Any) -> None:
         if item := _chosen(ctx, _report(ctx)):
             show_view(ctx, item.view(ctx.panel.state.outcome))
+
+    def on_track(self, ctx: Any) -> None:
+        if report := _report(ctx):
+            show_view(ctx, report.track_view(int(ctx.panel.state.track)))
 
     def on_save(self, ctx: Any) -> None:
         if item := _chosen(ctx, _report(ctx)):
@@ -78,6 +84,8 @@ class WeakSlices(foo.Panel):
             widgets.dropdown(panel, "report", "Report", {key: key for key in reversed(keys)}, self.on_report)
         panel.md(f"{markdown(report.headline)}\n\n**{markdown(report.verdict)}**", name="summary")
         widgets.origin(panel, report.about)
+        if tracks := _worst_tracks(report):
+            widgets.dropdown(panel, "track", "Watch one of the tracks that are missed longest", tracks, self.on_track)
         if item := _chosen(ctx, report):
             panel.md(
                 f"**{markdown(item.headline)}**\n\n{markdown(item.details)}\n\n{markdown(item.reviewed)}", name="chosen"
@@ -128,6 +136,16 @@ def _report(ctx: Any) -> Report | None:
 def _chosen(ctx: Any, report: Report | None) -> ReportSlice | None:
     rank = ctx.panel.state.rank
     return report.slices[rank - 1] if report and rank and rank <= len(report.slices) else None
+
+
+def _worst_tracks(report: Report) -> dict[str, str]:
+    """Words for each, by its row in the report's tracks."""
+    missed = report.tracks[report.tracks["missed"] > 0]
+    worst = missed.sort_values("longest_gap", ascending=False, kind="stable").head(TRACKS_SHOWN)
+    return {
+        str(row.Index): f"{row.video}, track {row.track}: missed in {row.missed:,} of {row.frames:,} frames"
+        for row in worst.itertuples()
+    }
 
 
 def _positions(report: Report) -> tuple[list[int], int]:

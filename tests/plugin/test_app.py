@@ -160,14 +160,15 @@ def test_a_review_is_completed(app, tmp_path):
     assert all(box["reviewed_shirt"] == shirts[box.id] for box in boxes if box.id in {item.id for item in queue})
 
 
-def test_a_slice_of_videos_opens_as_clips(app, tmp_path):
+def test_a_track_opens_as_a_clip(app, tmp_path):
     dataset = fo.Dataset()
     dataset.add_samples([video_sample(tmp_path, number) for number in range(3)], progress=False)
     po.find_weaknesses(dataset, gt_field="frames.detections")
     page = app.open(dataset)
     app.open_panel("weak_slices")
-    expect(page.get_by_text("5 never found").or_(page.get_by_text("never found")).first).to_be_visible()
-    page.get_by_role("button", name="Play").first.click()
+    expect(page.get_by_text("Of 12 people in 3 videos, 5 are never found")).to_be_visible()
+    page.get_by_role("combobox").last.click()
+    page.get_by_role("option", name="drive1, track 4: missed in 12 of 12 frames").click()
     app.expect_count(1, "clip")
 
 

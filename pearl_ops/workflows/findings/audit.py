@@ -12,6 +12,7 @@ from pearl_ops.core.options import Offered, Option, Picks, declared
 from pearl_ops.core.saving import check_exists
 from pearl_ops.core.video import split_frame
 from pearl_ops.matching.roles import Kind
+from pearl_ops.objects.question import check_threshold
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.taggings import choose_ontology, default_ontology
 from pearl_ops.ontology.loading import OntologyLike
@@ -31,6 +32,7 @@ from pearl_ops.workflows.options import (
     ClassNames,
     Confidence,
     DatasetName,
+    Fppi,
     Iou,
     MaxSamples,
     NewField,
@@ -82,7 +84,8 @@ def audit(
     ontology: OntologyChoice = None,
     model: TaggingModel = defaults.TAGGER,
     iou: Iou = defaults.IOU,
-    confidence: Confidence = defaults.CONFIDENCE,
+    confidence: Confidence = None,
+    fppi: Fppi = None,
     person_labels: ObjectLabels = None,
     format: DatasetFormat = None,
     name: DatasetName = None,
@@ -100,6 +103,7 @@ def audit(
     """
     if predictions and detector is not None:
         raise PearlOpsError("Both saved predictions and a detector were given; choose one.")
+    check_threshold(confidence, fppi)
     kind = Kind.of(objects, person_labels)
     before = set(fo.list_datasets())
     samples = source
@@ -123,7 +127,7 @@ def audit(
     shared: dict[str, Any] = {"objects": objects, "person_labels": person_labels, "progress": progress}
     if tagger:
         print(tag(samples, gt_field, tagger.ontology, model, device=device, **shared))
-    return find_weaknesses(samples, pred_field, gt_field, iou=iou, confidence=confidence, **shared)
+    return find_weaknesses(samples, pred_field, gt_field, iou=iou, confidence=confidence, fppi=fppi, **shared)
 
 
 def _tagger(objects: Objects, ontology: OntologyLike | None, model: str | Path, device: str | None) -> Tagger | None:

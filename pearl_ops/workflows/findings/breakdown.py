@@ -52,7 +52,7 @@ def too_few_videos(table: pd.DataFrame, videos: pd.Series) -> list[str]:
         return []
     return [
         f"With too few videos ({count}), a hard video cannot be told from an effect of what stays the same throughout "
-        f"it: {some(names)}. A weakness there may go unreported; it takes about {ENOUGH_VIDEOS} videos to judge."
+        f"it: {some(names)}. A weakness there may go unreported; it takes at least {ENOUGH_VIDEOS} videos to judge."
     ]
 
 
