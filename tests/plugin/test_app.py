@@ -162,7 +162,10 @@ def test_a_review_is_completed(app, tmp_path):
 
 def test_a_track_opens_as_a_clip(app, tmp_path):
     dataset = fo.Dataset()
-    dataset.add_samples([video_sample(tmp_path, number) for number in range(3)], progress=False)
+    # Without it, the App needs ffmpeg.
+    stated = {"frame_width": 256, "frame_height": 128, "frame_rate": 10, "total_frame_count": 12, "duration": 1.2}
+    samples = [video_sample(tmp_path, number, metadata=fo.VideoMetadata(**stated)) for number in range(3)]
+    dataset.add_samples(samples, progress=False)
     po.find_weaknesses(dataset, gt_field="frames.detections")
     page = app.open(dataset)
     app.open_panel("weak_slices")
