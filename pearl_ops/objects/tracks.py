@@ -40,8 +40,8 @@ def sure_tracks(objects: Objects) -> np.ndarray:
 
 
 def whole_videos(objects: Objects) -> Objects:
-    """With the others of their videos, whom a view may hide."""
-    if objects.scope.is_whole:
+    """With the others of their videos, whom a view or a report may have left out."""
+    if objects.table["video"].isna().all():
         return objects
     everyone = Objects.of(Scope.whole(objects.scope.dataset), objects.box_field, objects.kind)
     is_own = everyone.ids.isin(objects.ids)

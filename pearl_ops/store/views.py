@@ -6,6 +6,7 @@ from itertools import count
 from uuid import uuid4
 
 import fiftyone as fo
+import numpy as np
 from bson import ObjectId
 from fiftyone import ViewField as F
 from fiftyone.core.utils import to_slug
@@ -58,11 +59,11 @@ def playable(view: fo.DatasetView) -> fo.DatasetView:
         return view
     videos = frames._source_collection
     if not view._is_patches:
-        return videos.to_clips(F("frame_number") > 0, tol=CLIP_GAP)
+        return _as_clips(videos)
     field = view.patches_field
     if view._stages:
         videos = videos.filter_labels(FRAMES + field, F("_id").is_in(list(map(ObjectId, view.values("id")))))
-    clips = videos.to_clips(F(boxes_path(field)).length() > 0, tol=CLIP_GAP, other_fields=True)
+    clips = _as_clips(videos.match_frames(F(boxes_path(field)).length() > 0))
     for stage in videos._all_stages:
         if isinstance(stage, fo.FilterLabels):  # clips show the dataset's frames, and not the view's
             clips = clips.filter_labels(stage.field, stage.filter)
@@ -123,6 +124,15 @@ def _select(
 def _as_frames(videos: fo.DatasetView) -> fo.DatasetView:
     """Without writing any to disk."""
     return videos.to_frames(sample_frames="dynamic", sparse=True)
+
+
+def _as_clips(videos: fo.DatasetView) -> fo.DatasetView:
+    """By first and last frames, because an expression in ``to_clips`` selects nothing once the view is saved."""
+    spans = []
+    for numbers in videos.values(FRAMES + "frame_number"):
+        runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > CLIP_GAP) + 1)
+        spans.append([[int(run[0]), int(run[-1])] for run in runs if len(run)])
+    return videos.to_clips(spans, other_fields=True)
 
 
 def _predicate(term: Condition, column: StoredColumn) -> fo.ViewExpression:

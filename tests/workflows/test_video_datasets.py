@@ -9,6 +9,7 @@ from fiftyone import ViewField as F
 from PIL import Image
 
 import pearl_ops as po
+from pearl_ops.store.frames import plain_stages
 from pearl_ops.store.views import playable
 from tests.helpers import SHIRTS, figure, write
 from tests.videos import write_video
@@ -61,7 +62,7 @@ def test_every_step_on_videos(videos, tiny_model, tmp_path):
 
     rainy = po.explore(videos, where="weather = rain and coat = red")
     assert rainy.overall.misses == rainy.overall.size == len(rainy.view()) == 48
-    clips = playable(rainy.view())
+    clips = fo.DatasetView._build(videos, plain_stages(playable(rainy.view())))  # as the App makes it again
     assert clips.values("support") == [[1, FRAMES]] * 2 and clips.distinct(f"{TRUTH}.detections.coat") == ["red"]
 
     gate = [{"slice": "coat = red", "max_miss_rate": 0.01}]
