@@ -105,7 +105,7 @@ class _Reader:
         self._next = 0
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2048)
 def _probe(path: str, *_identity: int) -> Video:
     with _open_file(path) as container:
         if not container.streams.video:

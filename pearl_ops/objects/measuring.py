@@ -19,8 +19,7 @@ from pearl_ops.store.fields import Declaration, check_free
 from pearl_ops.store.paths import attribute_path
 from pearl_ops.store.scope import Scope
 from pearl_ops.store.transactions import transaction
-from pearl_ops.vision.encoder import encode_sources
-from pearl_ops.vision.light import measure_light
+from pearl_ops.vision.measures import NAMES, measure_boxes
 from pearl_ops.vision.properties import PIXEL_PROPERTIES
 
 STEP = "measurements"
@@ -47,17 +46,18 @@ MEASUREMENTS = {
 
 def measure(objects: Objects, progress: Progress, min_confidence: float = 0) -> Objects:
     """With their measurements and all other attributes. Predictions under ``min_confidence`` crowd nobody."""
-    encoded = encode_sources(objects.sources(), progress=progress)
-    if encoded.failures:
+    values, failures = measure_boxes(objects.sources(), progress)
+    measured = pd.DataFrame(values, objects.ids, list(NAMES))
+    if unread := int(measured.isna().all(axis=1).sum()):
+        reason = failures[0] if failures else "its box is empty or outside its image."
         note = (
-            f"{len(encoded.failures):,} {objects.kind.noun} could not be cropped, so their light, brightness, contrast "
-            f"and blur are those stored earlier, if any. For one, {next(iter(encoded.failures.values()))}"
+            f"{unread:,} {objects.kind.noun} could not be cropped, so their light, brightness, contrast "
+            f"and blur are those stored earlier, if any. For one, {reason}"
         )
         objects = replace(objects, notes=[*objects.notes, note])
-    measured = pixel_properties(objects, encoded.pixels_by_source())
-    if objects.box_field:
-        light = pd.DataFrame({"light": measure_light(objects.sources(), progress)}, objects.ids)
-        measured = measure_geometry(objects, min_confidence).join([_or_stored(objects, light), measured])
+    if not objects.box_field:
+        return with_attributes(objects, _or_stored(objects, measured.drop(columns="light")))
+    measured = measure_geometry(objects, min_confidence).join(_or_stored(objects, measured))
     return with_attributes(objects, measured)
 
 

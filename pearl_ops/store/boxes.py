@@ -9,7 +9,7 @@ import pandas as pd
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.matching.roles import IGNORE_FLAGS, is_set
 from pearl_ops.store.frames import Frames
-from pearl_ops.store.paths import attribute_path, documents_of, of_each_box
+from pearl_ops.store.paths import attribute_path, of_each_box, paths_in_use
 
 XYWH = ["x", "y", "w", "h"]
 
@@ -47,5 +47,5 @@ def read_attributes(frames: Frames, field: str, names: Iterable[str]) -> pd.Data
 
 def names_in_use(frames: Frames, field: str | None, names: Iterable[str]) -> list[str]:
     """Those attributes that anything in the dataset has. Asking is far quicker than reading a column of nothing."""
-    samples = documents_of(frames._root_dataset)
-    return [name for name in names if samples.find_one({attribute_path(field, name): {"$exists": True}}, ["_id"])]
+    paths = {attribute_path(field, name): name for name in names}
+    return [paths[path] for path in paths_in_use(frames._root_dataset, paths)]

@@ -10,7 +10,16 @@ import fiftyone as fo
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import check_version
 from pearl_ops.store.frames import Frames
-from pearl_ops.store.paths import attribute_path, documents_of, get_field, has_field, is_on_frames, is_video, split_path
+from pearl_ops.store.paths import (
+    attribute_path,
+    documents_of,
+    get_field,
+    has_field,
+    is_on_frames,
+    is_video,
+    paths_in_use,
+    split_path,
+)
 
 FORMAT_VERSION = 1
 MARK = "pearl_ops"
@@ -83,11 +92,12 @@ def check_free(frames: Frames, step: str, paths: Collection[str], remedy: str) -
     dataset = frames._root_dataset
     check_writable(dataset, paths)
     foreign = sorted(set(paths) - own_fields(dataset, step).keys())
-    if taken := [path for path in foreign if has_field(dataset, path) or ("." in path and _is_in_use(dataset, path))]:
+    undeclared = [path for path in paths_in_use(dataset, foreign) if "." in path and _has_values(dataset, path)]
+    if taken := [path for path in foreign if has_field(dataset, path) or path in undeclared]:
         raise PearlOpsError(f"Dataset {dataset.name!r} already has a field {taken[0]!r}; {remedy}.")
 
 
-def _is_in_use(dataset: fo.Dataset, path: str) -> bool:
+def _has_values(dataset: fo.Dataset, path: str) -> bool:
     holders = documents_of(dataset).find({path: {"$exists": True}}, {path: True})
     field, name = split_path(path)
     return any(box.get(name) is not None for holder in holders for box in holder[field]["detections"])

@@ -1,6 +1,7 @@
 """How the paths of fields are spelled, and where they lead: to a dataset's images, or to its videos' frames."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import fiftyone as fo
@@ -94,3 +95,13 @@ def has_field(dataset: fo.Dataset, path: str) -> bool:
 def documents_of(dataset: fo.Dataset) -> Collection:
     """One for each image or frame."""
     return dataset._frame_collection if is_video(dataset) else dataset._sample_collection
+
+
+def paths_in_use(dataset: fo.Dataset, paths: Iterable[str]) -> list[str]:
+    """Those that some image or box has. All that none has cost one pass together."""
+    documents = documents_of(dataset)
+    unseen = {path: {path: {"$exists": True}} for path in paths}
+    wanted = list(unseen)
+    while unseen and (holder := documents.find_one({"$or": list(unseen.values())}, ["_id"])):
+        unseen = {path: query for path, query in unseen.items() if not documents.find_one(holder | query, ["_id"])}
+    return [path for path in wanted if path not in unseen]

@@ -18,6 +18,7 @@ from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.calibration import Calibration, DimensionCalibration
 from pearl_ops.tagging.decisions import Conditions, Tags
 from pearl_ops.tagging.pooling import NO_POOL, pool_views
+from pearl_ops.vision.interface import Backbone
 from tests.helpers import SHIRTS, figure, make_dataset
 
 SIZE = 300, 150
@@ -203,3 +204,29 @@ def test_boxes_answered_through_one_track_are_not_independent_answers():
     by_box, by_track = (estimate(own, Lead(1, 0.01, 1, 1), answers, 200) for own in (plan, pooled))
     assert (by_box.reviewed, by_track.reviewed) == (1000, 40)
     assert np.ptp(by_track.interval) > 2 * np.ptp(by_box.interval)
+
+
+def test_a_killed_tagging_of_tracks_resumes(tmp_path, tiny_model, monkeypatch):
+    dataset = walk(tmp_path, range(100, 110), index=1)
+    encode = Backbone.encode_crops
+    sizes = []
+
+    def die_in_the_third_batch(backbone, crops, regions):
+        sizes.append(len(crops))
+        if len(sizes) == 3:
+            raise KeyboardInterrupt
+        return encode(backbone, crops, regions)
+
+    monkeypatch.setattr(Backbone, "encode_crops", die_in_the_third_batch)
+    with pytest.raises(KeyboardInterrupt):
+        po.tag(dataset, "ground_truth", ONTOLOGY, tiny_model, batch_size=1)
+    assert not dataset.has_field(f"{BOXES}.tag_shirt")
+    result = po.tag(dataset, "ground_truth", ONTOLOGY, tiny_model, batch_size=1)
+    assert (result.tagged, sum(sizes)) == (20, result.encoded + 1)
+
+
+def test_a_trained_head_tags_a_track(teams, tiny_model, tmp_path):
+    run = po.train(teams[0].clone(), ontology=teams[1], model=tiny_model, out_dir=tmp_path / "run")
+    dataset = walk(tmp_path, range(100, 106), index=1)
+    po.tag(dataset, model=run.checkpoint)
+    assert stored(dataset, "tag_team").tolist() == [["a", "b"]] * 6
