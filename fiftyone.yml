@@ -22,6 +22,7 @@ operators:
   - train
   - compare_detectors
   - check
+  - verify_fix
   - coverage
 panels:
   - weak_slices

@@ -16,6 +16,7 @@ from .workflows.findings.reports import list_reports as list_reports
 from .workflows.findings.reports import load_report as load_report
 from .workflows.findings.reports import save_slice_view as save_slice_view
 from .workflows.findings.weaknesses import find_weaknesses as find_weaknesses
+from .workflows.fixing.verifying import verify_fix as verify_fix
 from .workflows.ingest.detection import detect as detect
 from .workflows.ingest.importing import import_dataset as import_dataset
 from .workflows.ingest.patches import export_crops as export_crops

@@ -42,4 +42,12 @@ def check(**options: Any) -> None:
     sys.exit(result.exit_code)
 
 
-COMMANDS = [review, compare_detectors, check]
+@step("verify-fix", "workflows.fixing.verifying:verify_stored")
+def verify_fix(**options: Any) -> None:
+    """Give each slice of a report a verdict under a retrained detector, and name what got worse."""
+    from pearl_ops.workflows.fixing.verifying import verify_stored
+
+    click.echo(verify_stored(**options))
+
+
+COMMANDS = [review, compare_detectors, check, verify_fix]

@@ -16,6 +16,8 @@ class Matches(NamedTuple):
     """A prediction on an ignore region is neither a hit nor a false positive."""
     person_overlap: np.ndarray
     """The IoU of the prediction that found each person, or 0."""
+    person_prediction: np.ndarray
+    """The position of that prediction, or −1."""
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:
@@ -73,6 +75,7 @@ def match(people: np.ndarray, ignored: np.ndarray, predictions: np.ndarray, scor
     Failing that, an ignore region that covers ``iou`` of the prediction's own area absorbs it.
     """
     found = np.zeros(len(people))
+    found_by = np.full(len(people), -1)
     is_hit = np.zeros(len(predictions), bool)
     order = np.argsort(-scores, kind="stable")
     for block in row_blocks(len(order), len(people)):
@@ -83,9 +86,10 @@ def match(people: np.ndarray, ignored: np.ndarray, predictions: np.ndarray, scor
             free = np.where(found > 0, 0, overlap[row])
             if free.any():
                 found[free.argmax()] = free.max()
+                found_by[free.argmax()] = indices[row]
                 is_hit[indices[row]] = True
     is_absorbed = _is_covered(predictions, ignored, iou)
-    return Matches(found > 0, is_hit, ~is_hit & ~is_absorbed, found)
+    return Matches(found > 0, is_hit, ~is_hit & ~is_absorbed, found, found_by)
 
 
 def _is_covered(boxes: np.ndarray, regions: np.ndarray, share: float) -> np.ndarray:

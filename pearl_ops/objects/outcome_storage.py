@@ -10,28 +10,41 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.objects.table import Objects
 from pearl_ops.store import runs
 from pearl_ops.store.fields import Declaration, check_free
-from pearl_ops.store.paths import attribute_path, split_path
+from pearl_ops.store.paths import attribute_path, has_field, split_path
 from pearl_ops.store.transactions import transaction
+
+OUTCOME = "_outcome"
 
 
 def outcome_attribute(dataset: fo.Dataset, key: str) -> str:
     """A renamed run keeps its attribute, as saved views select by it. So its earlier name may need another."""
     taken = {other: [split_path(path)[1] for path in run.fields] for other, run in runs.list_runs(dataset).items()}
     if own := taken.get(key):
-        return own[0]
-    numbered = (f"{key}_outcome" if number == 1 else f"{key}_{number}_outcome" for number in count(1))
+        return next(name for name in own if name.endswith(OUTCOME))
+    numbered = (key + OUTCOME if number == 1 else f"{key}_{number}{OUTCOME}" for number in count(1))
     return next(name for name in numbered if not any(name in names for names in taken.values()))
+
+
+def cause_attribute(dataset: fo.Dataset, key: str) -> str:
+    return outcome_attribute(dataset, key).removesuffix(OUTCOME) + "_cause"
 
 
 def check_key(objects: Objects, step: str, key: str) -> None:
     if not key.isidentifier() or key.startswith("_"):
         raise PearlOpsError(f"{key!r} cannot name a {step}; use letters, digits and underscores.")
-    path = attribute_path(objects.box_field, outcome_attribute(objects.scope.dataset, key))
-    check_free(objects.scope.all_frames, step, [path], f"give the {step} another name (key=)")
+    names = [named(objects.scope.dataset, key) for named in (outcome_attribute, cause_attribute)]
+    paths = [attribute_path(objects.box_field, name) for name in names]
+    check_free(objects.scope.all_frames, step, paths, f"give the {step} another name (key=)")
 
 
 def store_outcomes(
-    objects: Objects, step: str, key: str | None, settings: dict[str, Any], outcomes: list[str], results: dict[str, Any]
+    objects: Objects,
+    step: str,
+    key: str | None,
+    settings: dict[str, Any],
+    outcomes: list[str],
+    results: dict[str, Any],
+    causes: list[str | None] | None = None,
 ) -> str:
     """Without a ``key``, it replaces only a run on the same objects with the same settings. Returns the key."""
     dataset = objects.scope.dataset
@@ -40,12 +53,16 @@ def store_outcomes(
     with transaction(dataset) as pending:
         key = _choose_key(dataset, step, settings, identity) if key is None else key
         check_key(objects, step, key)
-        name = outcome_attribute(dataset, key)
-        path = attribute_path(objects.box_field, name)
-        pending.declare(Declaration(path, "StringField", f"The outcome in the {step} {key}", {"step": step}))
-        pending.set_attributes(objects.box_field, objects.sample_ids, ids, {name: outcomes}, clear_others=True)
+        columns: dict[str, list] = {outcome_attribute(dataset, key): outcomes}
+        cause = cause_attribute(dataset, key)
+        if causes or has_field(dataset, attribute_path(objects.box_field, cause)):  # as from an earlier run of this key
+            columns[cause] = causes or [None] * len(ids)
+        paths = [attribute_path(objects.box_field, name) for name in columns]
+        for path, what in zip(paths, ("outcome", "cause of a miss"), strict=False):
+            pending.declare(Declaration(path, "StringField", f"The {what} in the {step} {key}", {"step": step}))
+        pending.set_attributes(objects.box_field, objects.sample_ids, ids, columns, clear_others=True)
         settings = settings | {"identity": identity, "is_complete": True}
-        pending.save_run(key, step, [path], settings, results | {"key": key})
+        pending.save_run(key, step, paths, settings, results | {"key": key})
     objects.scope.refresh()
     return key
 

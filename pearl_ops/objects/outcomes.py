@@ -8,6 +8,7 @@ import pandas as pd
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.matching.roles import Role
+from pearl_ops.objects.causes import Causes
 from pearl_ops.objects.pairs import Pairs
 from pearl_ops.objects.question import Question
 from pearl_ops.objects.table import Objects, shows_nothing
@@ -26,6 +27,7 @@ class Outcomes:
     notes: list[str] = field(default_factory=list)
     question: Question | None = None
     """With its threshold. ``None`` where the outcomes were read from a stored report."""
+    causes: Causes | None = None
 
     @property
     def asked(self) -> Question:

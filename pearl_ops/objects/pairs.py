@@ -25,6 +25,7 @@ class Pairs:
     truth: pd.DataFrame
     predictions: pd.DataFrame
     """Only those of the objects that count."""
+    other_predictions: pd.DataFrame
     notes: list[str]
 
     @classmethod
@@ -53,7 +54,7 @@ class Pairs:
             raise PearlOpsError(
                 f"No image with {kind.noun} has predictions in {pred_field!r}; run the detector on them."
             )
-        return cls(images, truth, _read_predictions(scope, pred_field, kind, images.index, notes), notes)
+        return cls(images, truth, *_read_predictions(scope, pred_field, kind, images.index, notes), notes)
 
     def by_image(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each image, the row positions of its objects, its ignore regions and its predictions."""
@@ -98,8 +99,13 @@ def _is_unseen(scope: Scope, field: str, ids: pd.Index, notes: list[str]) -> np.
     return is_unseen
 
 
-def _read_predictions(scope: Scope, field: str, kind: Kind, image_ids: pd.Index, notes: list[str]) -> pd.DataFrame:
-    """A detector need not use the labels that the user named for the ground truth, so the usual ones count too."""
+def _read_predictions(
+    scope: Scope, field: str, kind: Kind, image_ids: pd.Index, notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Those that count, and those of other classes.
+
+    A detector need not use the labels that the user named for the ground truth, so the usual ones count too.
+    """
     boxes = with_roles(read_boxes(scope.frames, field), kind)
     is_counted = boxes["role"] == Role.COUNTED.value
     if kind.labels is not None:
@@ -110,8 +116,9 @@ def _read_predictions(scope: Scope, field: str, kind: Kind, image_ids: pd.Index,
             f"{some(boxes['label'].unique())}. If one of them means {kind.noun}, name it (person_labels=)."
         )
         warn(notes[-1])
+    others = boxes[~is_counted]
     boxes = boxes[is_counted & boxes["sample_id"].isin(image_ids)]
     if unscored := int(boxes["confidence"].isna().sum()):
         notes.append(f"{unscored:,} predictions have no confidence, and count as certain.")
         warn(notes[-1])
-    return boxes.fillna({"confidence": np.fmax(1.0, boxes["confidence"].max())})
+    return boxes.fillna({"confidence": np.fmax(1.0, boxes["confidence"].max())}), others

@@ -15,6 +15,7 @@ from pearl_ops.core.files import check_version
 from pearl_ops.matching.roles import Kind
 from pearl_ops.report.assurance import Power, describe_review
 from pearl_ops.report.breakdown import HEADING, Group, describe_breakdown
+from pearl_ops.report.causes import describe_causes
 from pearl_ops.report.coverage import Coverage
 from pearl_ops.report.export import save_report
 from pearl_ops.report.tracks import TrackSummary, as_records, describe_rows, track_table
@@ -58,6 +59,10 @@ class ReportSlice(Slice):
     tracks: int | None = None
     videos: int | None = None
     """How many tracks and videos its rows lie in. ``None`` for stills."""
+    causes: dict[str, int] = field(default_factory=dict)
+    """Its misses by cause. Empty in a report that is not about misses."""
+    why: str = ""
+    """Which cause sets it apart, and what follows."""
 
     def view(self, outcome: str = "all") -> Any:
         """The slice's people as a FiftyOne patches view: ``"all"``, or those ``"missed"`` or ``"found"``.
@@ -127,6 +132,8 @@ class Report:
     _find_changes: Callable[[], list[str]] = field(default=list, repr=False, compare=False)
     tracks: pd.DataFrame = field(default_factory=track_table, repr=False, compare=False)
     """A row for each track. Empty for stills, and in a report that is not about misses."""
+    causes: dict[str, int] = field(default_factory=dict)
+    """The misses by cause. Empty in a report that is not about misses."""
     _show_boxes: Callable[[list[str]], Any] | None = field(default=None, repr=False, compare=False)
 
     def track_view(self, row: int | pd.Series | Mapping[str, Any]) -> Any:
@@ -189,6 +196,10 @@ class Report:
         return f"{rate} It made {describe_false_positives(self.false_positives, self.images)}."
 
     @property
+    def why(self) -> str:
+        return describe_causes(self.causes)
+
+    @property
     def descriptive(self) -> list[str]:
         """The breakdown in words, under its heading."""
         return [f"{HEADING}:", *describe_breakdown(self.breakdown)] if self.breakdown else []
@@ -212,11 +223,11 @@ class Report:
 
     def __str__(self) -> str:
         ranked = [
-            "\n    ".join(filter(None, [f"{rank:>2}. {item.headline}", item.details, item.reviewed]))
+            "\n    ".join(filter(None, [f"{rank:>2}. {item.headline}", item.details, item.why, item.reviewed]))
             for rank, item in enumerate(self.slices, 1)
         ]
         notes = [f"Note: {note}" for note in self.caveats]
-        findings = [self.staleness, self.headline, self.verdict, *ranked]
+        findings = [self.staleness, self.headline, self.why, self.verdict, *ranked]
         return "\n".join(
             filter(None, [*findings, "\n    ".join(self.descriptive), self.sensitivity, *notes, self.about])
         )

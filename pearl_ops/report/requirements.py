@@ -21,7 +21,7 @@ DEFAULT_TOLERANCE = 0.02
 TOLERATED_AN_IMAGE = 0.1
 TOLERATED_SHARE = 0.2
 TOLERATED_PEOPLE = 0.05
-OF_BASELINES = {"no_regression_from", "tolerance", "false_positive_tolerance", "baseline_confidence"}
+OF_BASELINES = {"no_regression_from", "tolerance", "min_improvement", "false_positive_tolerance", "baseline_confidence"}
 
 RequirementsLike = str | Path | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
@@ -66,6 +66,7 @@ class GapLimit(TimeLimit):
 class NoRegression(_Stated):
     baseline: str
     tolerance: float
+    """Below 0, it is a fall that is demanded."""
     false_positive_tolerance: float | None
     baseline_confidence: float | None = None
 
@@ -116,6 +117,7 @@ class _Written(BaseModel):
     no_regression_from: Any = None
     baseline_confidence: Annotated[float | None, BeforeValidator(_score)] = None
     tolerance: Annotated[float, FRACTION] = DEFAULT_TOLERANCE
+    min_improvement: Annotated[float | None, FRACTION] = None
     false_positive_tolerance: Annotated[float | None, BeforeValidator(_boxes_an_image)] = None
 
 
@@ -147,7 +149,9 @@ def _parse(given: Any, place: str) -> list[Requirement]:
     if "max_share" in item.model_fields_set and item.found_within is None and item.max_gap is None:
         raise PearlOpsError(f"{place}: max_share is the share that may fail found_within or max_gap; give one of them.")
     if item.no_regression_from:
-        tolerances = item.tolerance, item.false_positive_tolerance
+        if item.min_improvement is not None and (item.min_improvement == 0 or "tolerance" in item.model_fields_set):
+            raise PearlOpsError(f"{place}: give a min_improvement over 0, or a tolerance, but not both.")
+        tolerances = -item.min_improvement if item.min_improvement else item.tolerance, item.false_positive_tolerance
         baseline = str(item.no_regression_from)
         requirements.append(NoRegression(place, where, baseline, *tolerances, item.baseline_confidence))
     elif not requirements or item.model_fields_set & OF_BASELINES:

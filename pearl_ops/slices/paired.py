@@ -112,7 +112,7 @@ def find_changes(
     better, _ = replace(search, weak=[]).run(-signs, alpha / families)
 
     def measure(terms: tuple[Condition, ...], p: float) -> Change:
-        return _measure(before, after, clusters, rows_meeting(table, terms), terms, p)
+        return measure_change(before, after, clusters, rows_meeting(table, terms), terms, p)
 
     suspected = []
     is_explained = np.any([np.zeros(len(table), bool), *(rows_meeting(table, terms) for terms, _ in worse)], axis=0)
@@ -171,7 +171,7 @@ class _ChangeSearch:
         return None
 
 
-def _measure(
+def measure_change(
     before: np.ndarray, after: np.ndarray, clusters: Clusters, rows: np.ndarray, terms: tuple[Condition, ...], p: float
 ) -> Change:
     signs = after[rows].astype(float) - before[rows]

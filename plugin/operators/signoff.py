@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from fiftyone.operators import types
+
 import pearl_ops as po
 from pearl_ops.core.progress import Progress
+from pearl_ops.workflows.fixing.verifying import verify_stored
 
 from .base import Step
 
@@ -28,4 +31,19 @@ class Check(Step):
     is_read_only = True
 
 
-OPERATORS = [CompareDetectors, Check]
+class VerifyFix(Step):
+    step_name = "verify_fix"
+    title = "verify a fix"
+    summary = "See whether a retrained detector mends a report's weak slices"
+    sources = (verify_stored,)
+    is_read_only = True
+
+    def finish_form(self, ctx: Any, inputs: types.Object) -> None:
+        """The report's own fields are no likely choice."""
+        used = po.load_report(ctx.dataset, self.value(ctx, "key")).settings
+        fields = inputs.properties["pred_field"]
+        others = [name for name in fields.type.values if name not in (used["gt_field"], used["pred_field"])]
+        fields.default = others[-1] if others else used["pred_field"]
+
+
+OPERATORS = [CompareDetectors, Check, VerifyFix]

@@ -82,14 +82,15 @@ class WeakSlices(foo.Panel):
         widgets.staleness(panel, ctx.panel.state.staleness)
         if len(keys := po.list_reports(ctx.dataset)) > 1:
             widgets.dropdown(panel, "report", "Report", {key: key for key in reversed(keys)}, self.on_report)
-        panel.md(f"{markdown(report.headline)}\n\n**{markdown(report.verdict)}**", name="summary")
+        panel.md(
+            f"{markdown(report.headline)} {markdown(report.why)}\n\n**{markdown(report.verdict)}**", name="summary"
+        )
         widgets.origin(panel, report.about)
         if tracks := _worst_tracks(report):
             widgets.dropdown(panel, "track", "Watch one of the tracks that are missed longest", tracks, self.on_track)
         if item := _chosen(ctx, report):
-            panel.md(
-                f"**{markdown(item.headline)}**\n\n{markdown(item.details)}\n\n{markdown(item.reviewed)}", name="chosen"
-            )
+            lines = filter(None, [item.details, item.why, item.reviewed])
+            panel.md("\n\n".join([f"**{markdown(item.headline)}**", *map(markdown, lines)]), name="chosen")
             outcomes = {"all": f"All {item.size:,}", "missed": f"{item.words.bad.capitalize()} {item.misses:,}"}
             widgets.switch(
                 panel,

@@ -48,6 +48,7 @@ def test_every_operator_acts_on_the_dataset_after_a_click(dataset, street, tiny_
     steps = {
         "check": ({"requirements": str(tmp_path / "gate.yaml")}, f"of {PEOPLE}"),
         "compare_detectors": ({"baseline_field": "baseline"}, f"{PEOPLE} people"),
+        "verify_fix": ({"pred_field": "baseline"}, "UNCHANGED: people"),
         "coverage": ({"required": "height > 1", "min_size": 500}, f"tall: {PEOPLE},"),
         "miss_rate": ({}, f"{PEOPLE} people"),
         "pedestrians": ({}, f"{PEOPLE} people"),

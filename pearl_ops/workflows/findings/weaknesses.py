@@ -13,14 +13,17 @@ from pearl_ops.core.options import Offered, Option, declared
 from pearl_ops.core.progress import Progress
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects import covariates, measuring, staleness
+from pearl_ops.objects.causes import Causes
 from pearl_ops.objects.clustering import Clustering, cluster
 from pearl_ops.objects.origin import describe_origin, provenance, tagging_notes
 from pearl_ops.objects.outcome_storage import check_key, store_outcomes
 from pearl_ops.objects.outcomes import Outcomes, find_outcomes
 from pearl_ops.objects.question import Question, check_threshold
 from pearl_ops.objects.table import Objects
+from pearl_ops.objects.thresholds import read_pairs
 from pearl_ops.objects.timelines import Tracks, extent_of
 from pearl_ops.objects.track_rows import cluster_tracks
+from pearl_ops.report.causes import describe_cause, telling_cause
 from pearl_ops.report.data import Report, ReportSlice
 from pearl_ops.report.tracks import track_table
 from pearl_ops.report.wording import ERROR_WORDS, SIDEWAYS, TRACK_ERRORS, describe
@@ -136,7 +139,8 @@ def find_weaknesses(
     if error in TRACK_ERRORS:
         boxes = boxes.subset(tracks.boxes.index.to_numpy())
         each_outcome = each_outcome[tracks.boxes["number"]]
-    key = store_outcomes(boxes, reports.STEP, key, settings, each_outcome.tolist(), report.to_dict() | origin)
+    causes = outcomes.causes.table.loc[boxes.ids, "cause"].tolist() if outcomes.causes else None
+    key = store_outcomes(boxes, reports.STEP, key, settings, each_outcome.tolist(), report.to_dict() | origin, causes)
     staleness.mark_current(scope.dataset, key, origin["made_from"])
     return reports.load_report(scope.dataset, key)
 
@@ -151,7 +155,10 @@ def _read(scope: Scope, question: Question, key: str | None, progress: Progress)
         fields["predictions"] = question.pred_field
     parts = {name: box_paths(field) for name, field in fields.items() if field in scope.box_fields()}
     made_from = staleness.digests(scope.dataset, parts)
-    outcomes = find_outcomes(scope, question)
+    pairs = read_pairs(scope, question) if question.error == "missed" else None
+    outcomes = find_outcomes(scope, question, pairs)
+    if pairs is not None:
+        outcomes = replace(outcomes, causes=Causes.of(pairs, question.iou, outcomes.asked.threshold))
 
     counted = outcomes.objects
     tags = staleness.tag_paths(scope.dataset, counted.box_field, counted.kind)
@@ -203,6 +210,7 @@ def _report(
         power=evidence.power(found, has_tags, quality, settings["min_size"]),
         coverage=count_coverage(replace(objects, attributes=objects.attributes[list(stored)]), settings["min_size"]),
         tag_quality=quality,
+        causes=outcomes.causes.count(objects.ids) if outcomes.causes else {},
         breakdown=break_down(objects.attributes, outcomes.errors, clustering.videos, slices),
     )
 
@@ -223,6 +231,17 @@ def _report_slices(found: Findings, outcomes: Outcomes, clustering: Clustering) 
                 examples=draw_examples(objects, rows & outcomes.errors),
                 tracks=None if outcomes.asked.error == "false_positive" else extent["tracks"],
                 videos=extent["videos"],
+                **_why(outcomes, rows),
             )
         )
     return slices
+
+
+def _why(outcomes: Outcomes, rows: np.ndarray) -> dict[str, Any]:
+    """A slice's ``causes``, and the words for the one that sets it apart."""
+    if outcomes.causes is None:
+        return {}
+    ids = outcomes.objects.ids
+    own = outcomes.causes.count(ids[rows])
+    cause = telling_cause(own, int(rows.sum()), outcomes.causes.count(ids), len(ids))
+    return {"causes": own, "why": describe_cause(cause, own, outcomes.causes.recovery(ids[rows]))}

@@ -217,10 +217,13 @@ class _Gate:
         after = baseline.after.errors[rows]
         rates = f"{_mean(before, members):.1%} missed before and {_mean(after, members):.1%} after"
         # Who is in the slice, and how many, does not matter where the detector is the baseline and more.
-        if not (baseline.after.errors & ~baseline.errors)[baseline.is_shared].any() and baseline.keeps_every_box():
+        adds_misses = (baseline.after.errors & ~baseline.errors)[baseline.is_shared].any()
+        if requirement.tolerance >= 0 and not adds_misses and baseline.keeps_every_box():
             return MET, f"{rates}, with every box of {requirement.baseline} kept"
         interval = _allow_for_doubt(mean_interval(after.astype(int) - before, members, (-1, 1)), membership.doubt)
         allowed = f"{100 * requirement.tolerance:g} points above {requirement.baseline} are tolerated"
+        if requirement.tolerance < 0:
+            allowed = f"it must be {-100 * requirement.tolerance:g} points under {requirement.baseline}"
         evidence = f"{rates} ({describe_points(interval)}); {allowed}. {self._basis(membership, members)}"
         return judge(interval, requirement.tolerance), evidence
 

@@ -1,0 +1,1 @@
+"""Carry a finding on to a verified fix."""
