@@ -129,7 +129,7 @@ def _votes_on_objects(names: Names, tally: Tally) -> tuple[int, int]:
         if role_of(label) is Role.COUNTED:
             continue
         is_same = snake_case(names[class_id]) in (snake_case(label), snake_case(label.rpartition(".")[2]))
-        if is_same or all(Kind("vehicle").role_of(name) is Role.COUNTED for name in (names[class_id], label)):
+        if is_same or (snake_case(label) == "vehicle" and Kind("vehicle").role_of(names[class_id]) is Role.COUNTED):
             agreements += count
         elif role_of(label) is Role.OTHER:
             contradictions += count
