@@ -7,7 +7,6 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import Offered, Option, declared
 from pearl_ops.objects import covariates
 from pearl_ops.objects.clustering import cluster
-from pearl_ops.objects.origin import describe_origin
 from pearl_ops.objects.outcomes import find_outcomes
 from pearl_ops.objects.question import Question, check_threshold
 from pearl_ops.objects.table import Objects
@@ -60,7 +59,7 @@ def verify_stored(
     question = replace(Question.from_settings(report.settings), pred_field=pred_field, confidence=confidence, fppi=fppi)
     pairs = read_pairs(objects.scope, question)
     if len(pairs.images) != report.images:  # a report of a view does not record its images without objects
-        pairs = on_images(pairs, objects.table["sample_id"].unique())
+        pairs = replace(on_images(pairs, objects.table["sample_id"].unique()), notes=[])
     if confidence is None and fppi is None:
         question = _as_in(report, question, has_probabilities(objects.scope, pairs, pred_field))
     after = find_outcomes(objects.scope, question, pairs)
@@ -93,7 +92,7 @@ def verify_stored(
         ],
         false_positives=(report.false_positives / report.images, float(after.false_positives.mean())),
         notes=[f"{pred_field} is at {after.asked.threshold_words}.", *after.notes, *clustering.notes],
-        about=f"Of the report {report.key!r}. {describe_origin(objects, [pred_field])}",
+        about=f"This is {pred_field!r} against the report {report.key!r}. {report.about}",
     )
 
 
