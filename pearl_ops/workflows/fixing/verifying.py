@@ -114,4 +114,5 @@ def _as_in(report: Report, question: Question, is_of_probabilities: bool) -> Que
 
 def _verified(change: Change, objects: Objects, verdict: Verdict) -> VerifiedSlice:
     description = describe(change.terms, objects.tagged, objects.kind.noun)
-    return VerifiedSlice(**vars(change) | {"description": description, "verdict": verdict})
+    judged: dict[str, Any] = {"description": description, "verdict": verdict}
+    return VerifiedSlice(**vars(change) | judged)
