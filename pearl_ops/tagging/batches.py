@@ -29,9 +29,11 @@ class Scored:
 
     @classmethod
     def joined(cls, parts: Sequence["Scored"]) -> "Scored":
+        """The parts give up their probabilities."""
+        names = list(parts[0].probabilities)
         starts = np.cumsum([0, *(len(part.pixels) for part in parts[:-1])]).tolist()
         return cls(
-            {name: np.concatenate([part.probabilities[name] for part in parts]) for name in parts[0].probabilities},
+            {name: np.concatenate([part.probabilities.pop(name) for part in parts]) for name in names},
             np.concatenate([part.pixels for part in parts]),
             {start + row: why for start, part in zip(starts, parts, strict=True) for row, why in part.failures.items()},
             ", ".join(sorted({part.precision for part in parts})),
@@ -79,12 +81,13 @@ def tag_scored(tagger: Tagger, scored: Scored, visibility: np.ndarray, views: Vi
     rows = np.setdiff1d(np.arange(count), list(failures))
     pairs = views.steady.of_box[rows] * count + views.changing.of_box[rows]
     _, firsts, decided_by = np.unique(pairs, return_index=True, return_inverse=True)
-    tags = {name: Tags([None] * count, [None] * count) for name in tagger.ontology.dimensions}
-    if len(rows):
-        for name, decided in _decide(tagger, scored, visibility, views, rows[firsts], abstain).items():
-            for row, position in zip(rows.tolist(), decided_by.tolist(), strict=True):
-                tags[name].values[row] = decided.values[position]
-                tags[name].confidences[row] = decided.confidences[position]
+    decided = _decide(tagger, scored, visibility, views, rows[firsts], abstain)
+    position_of = np.full(count, len(firsts))  # past the last, where None stands
+    position_of[rows] = decided_by
+    tags = {}
+    for name in list(decided):
+        columns = ([*column, None] for column in decided.pop(name))
+        tags[name] = Tags(*([column[position] for position in position_of] for column in columns))
 
     pixels = np.full((count, len(PIXEL_PROPERTIES)), np.nan)
     pixels[views.rows] = scored.pixels[:, : len(PIXEL_PROPERTIES)]
@@ -107,15 +110,26 @@ def _score(tagger: Tagger, sources: Sequence[CropSource], progress: Progress) ->
 def _decide(
     tagger: Tagger, scored: Scored, visibility: np.ndarray, views: Views, boxes: np.ndarray, abstain: bool
 ) -> dict[str, Tags]:
+    """It takes the probabilities out of ``scored``, so that a million boxes' are not held twice."""
     of_views = Conditions.of(scored.pixels, visibility)
-    tables = {}
-    conditions = {}
-    for name, dimension in tagger.ontology.dimensions.items():
-        pools = views.changing if dimension.changes else views.steady
-        pooled, of_pools = pool_views(dimension, scored.probabilities[name], of_views, pools.of_view)
-        tables[name] = pd.DataFrame(pooled[pools.of_box[boxes]], columns=dimension.values)
-        conditions[name] = of_pools.of_rows(pools.of_box[boxes])
-    return tagger.choose(tables, conditions if abstain else None)
+    dimensions = tagger.ontology.dimensions
+    pools = {name: views.changing if item.changes else views.steady for name, item in dimensions.items()}
+    pooled = {
+        name: pool_views(item, scored.probabilities.pop(name), of_views, pools[name].of_view)
+        for name, item in dimensions.items()
+    }
+    decided = {name: Tags([], []) for name in dimensions}
+    for start in range(0, len(boxes), CHUNK_CROPS):
+        tables = {}
+        conditions = {}
+        for name, (probabilities, of_pools) in pooled.items():
+            rows = pools[name].of_box[boxes[start : start + CHUNK_CROPS]]
+            tables[name] = pd.DataFrame(probabilities[rows], columns=dimensions[name].values)
+            conditions[name] = of_pools.of_rows(rows)
+        for name, tags in tagger.choose(tables, conditions if abstain else None).items():
+            decided[name].values.extend(tags.values)
+            decided[name].confidences.extend(tags.confidences)
+    return decided
 
 
 def _failures(scored: Scored, views: Views) -> dict[int, str]:
