@@ -132,7 +132,9 @@ def _as_clips(videos: fo.DatasetView) -> fo.DatasetView:
     for numbers in videos.values(FRAMES + "frame_number"):
         runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > CLIP_GAP) + 1)
         spans.append([[int(run[0]), int(run[-1])] for run in runs if len(run)])
-    return videos.to_clips(spans, other_fields=True)
+    # FiftyOne passes the spans through a field of the videos and then erases it, so two calls at once lose theirs.
+    with locked(videos._root_dataset):
+        return videos.to_clips(spans, other_fields=True)
 
 
 def _predicate(term: Condition, column: StoredColumn) -> fo.ViewExpression:

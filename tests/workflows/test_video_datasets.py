@@ -1,5 +1,7 @@
 """FiftyOne's video datasets give what the same frames give as images."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import fiftyone as fo
 import numpy as np
 import pytest
@@ -64,6 +66,8 @@ def test_every_step_on_videos(videos, tiny_model, tmp_path):
     assert rainy.overall.misses == rainy.overall.size == len(rainy.view()) == 48
     clips = fo.DatasetView._build(videos, plain_stages(playable(rainy.view())))  # as the App makes it again
     assert clips.values("support") == [[1, FRAMES]] * 2 and clips.distinct(f"{TRUTH}.detections.coat") == ["red"]
+    with ThreadPoolExecutor(4) as pool:  # the App sends one choice twice
+        assert [len(view) for view in pool.map(playable, [rainy.view()] * 8)] == [2] * 8
 
     gate = [{"slice": "coat = red", "max_miss_rate": 0.01}]
     assert "83.3% missed" in str(po.check(videos, gate, "predictions", TRUTH))
