@@ -22,6 +22,8 @@ operators:
   - train
   - compare_detectors
   - check
+  - suspect_labels
+  - mine
   - verify_fix
   - coverage
 panels:

@@ -15,7 +15,10 @@ from .workflows.findings.miss_rate import miss_rate_curve as miss_rate_curve
 from .workflows.findings.reports import list_reports as list_reports
 from .workflows.findings.reports import load_report as load_report
 from .workflows.findings.reports import save_slice_view as save_slice_view
+from .workflows.findings.suspects import load_suspects as load_suspects
+from .workflows.findings.suspects import suspect_labels as suspect_labels
 from .workflows.findings.weaknesses import find_weaknesses as find_weaknesses
+from .workflows.fixing.mining import mine as mine
 from .workflows.fixing.verifying import verify_fix as verify_fix
 from .workflows.ingest.detection import detect as detect
 from .workflows.ingest.importing import import_dataset as import_dataset
@@ -30,6 +33,8 @@ from .workflows.tags.diagnosis import diagnose_tags as diagnose_tags
 from .workflows.tags.distribution import label_distribution as label_distribution
 from .workflows.tags.evaluation import evaluate_tags as evaluate_tags
 from .workflows.tags.explaining import inspect_crop as inspect_crop
+from .workflows.tags.labelling import next_to_label as next_to_label
+from .workflows.tags.previewing import preview_dimension as preview_dimension
 from .workflows.tags.quality import calibrate as calibrate
 from .workflows.tags.quality import compare_models as compare_models
 from .workflows.tags.quality import compare_scoring as compare_scoring

@@ -11,11 +11,12 @@ if find_spec("pearl_ops") is None:
 
 
 def register(plugin: Any) -> None:
-    from .operators import findings, ingest, signoff, tags
+    from .operators import findings, ingest, mining, signoff, suspects, tags
     from .panels import compare, coverage, explore, label_distribution, review, tag_quality, weak_slices
     from .panels.training import Training
 
-    operators = [operator for module in (ingest, tags, findings, signoff) for operator in module.OPERATORS]
+    modules = ingest, tags, findings, suspects, signoff, mining
+    operators = [operator for module in modules for operator in module.OPERATORS]
     on_findings = weak_slices.WeakSlices, review.ReviewPanel, explore.Explore, coverage.CoveragePanel, compare.Compare
     for operator in (*operators, *on_findings, tag_quality.TagQuality, Training, label_distribution.LabelDistribution):
         plugin.register(operator)

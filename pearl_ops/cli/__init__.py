@@ -7,15 +7,17 @@ import click
 from pymongo.errors import PyMongoError
 
 from pearl_ops import __version__
-from pearl_ops.cli import demo, findings, ingest, maintenance, signoff, tags
+from pearl_ops.cli import demo, findings, ingest, maintenance, mining, signoff, suspects, tags
 from pearl_ops.cli.wording import Commands
 from pearl_ops.core.errors import PearlOpsError, PearlOpsWarning, one_line
+
+GROUPS = ingest, tags, findings, suspects, signoff, mining, maintenance
 
 
 @click.group(
     cls=Commands,
     commands=[
-        *(command for group in (ingest, tags, findings, signoff, maintenance) for command in group.COMMANDS),
+        *(command for group in GROUPS for command in group.COMMANDS),
         demo.demo,
     ],
     context_settings={"show_default": True},

@@ -1,0 +1,3 @@
+"""The command that picks training images for a weak slice."""
+
+COMMANDS: list = []

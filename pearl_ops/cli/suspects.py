@@ -1,0 +1,3 @@
+"""The command that looks for wrong labels."""
+
+COMMANDS: list = []

@@ -1,0 +1,3 @@
+"""The operator that picks training images for a weak slice."""
+
+OPERATORS: list = []

@@ -1,0 +1,3 @@
+"""The operator that looks for wrong labels."""
+
+OPERATORS: list = []
