@@ -4,9 +4,12 @@ from collections.abc import Mapping
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.validation import read_mapping
+from pearl_ops.ontology.phrases import Phrase, read_phrase, read_value, region_of
 from pearl_ops.ontology.schema import SUBJECTS, Requires, WrittenDimension, WrittenValue
 
 MAX_PROMPTS = 10_000
+YES = ("yes", "true", "present", "with")
+NO = ("no", "false", "absent", "without", "none", "nothing")
 
 
 def spell_out(
@@ -31,11 +34,42 @@ def spell_out(
     return prompts, requirements
 
 
+def choose_region(name: str, dimension: WrittenDimension, subject: str) -> str:
+    """Where the prompts are made from the name, so is the region: "glasses" are looked for on the head."""
+    is_worded = bool(dimension.prompts) or any(dimension.values.values())
+    if is_worded or subject != "person" or "region" in dimension.model_fields_set:
+        return dimension.region
+    if (region := region_of(name)) != "whole":
+        return region
+    regions = {region_of(value) for value in dimension.values if value.casefold() not in NO}
+    return regions.pop() if len(regions) == 1 else "whole"
+
+
 def default_prompts(name: str, value: str, subject: str) -> tuple[str, ...]:
-    thing = name.replace("_", " ")
+    """For a value that has no phrases of its own. "glasses" and "yes" give "a photo of a person wearing glasses."."""
+    answer = value.casefold()
+    if answer in YES or answer in NO:
+        phrase = read_phrase(name, subject)
+        is_present = (answer in YES) != phrase.is_negated
+    elif read := read_value(name, value, subject):
+        phrase = read
+        is_present = not phrase.is_negated
+    else:
+        who = SUBJECTS[subject]
+        topic = name.replace("_", " ")
+        return (
+            f"a photo of {who} with {value} {topic}.",
+            f"a photo of {who}, {value}.",
+            f"{who} whose {topic} is {value}.",
+        )
+    return _present(phrase) if is_present else _absent(phrase, subject)
+
+
+def _present(phrase: Phrase) -> tuple[str, ...]:
+    return f"a photo of {phrase.sentence}.", f"{phrase.sentence}."
+
+
+def _absent(phrase: Phrase, subject: str) -> tuple[str, ...]:
+    """To these models, "without a hat" mostly means "hat"."""
     who = SUBJECTS[subject]
-    if value.lower() == "no":  # "without a hat" mostly means "hat" to these models
-        return f"a photo of {who}.", f"{who}."
-    if value.lower() == "yes":
-        return f"a photo of {who} with {thing}.", f"{who} with a {thing}."
-    return f"a photo of {who} with {value} {thing}.", f"a photo of {who}, {value}.", f"{who} whose {thing} is {value}."
+    return f"a photo of {who}.", f"{who}."

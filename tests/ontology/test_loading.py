@@ -26,7 +26,7 @@ def test_a_dimension_added_to_vehicles_is_worded_for_vehicles():
     dimensions = load_ontology("vehicle").add("trailer", ["yes", "no"]).dimensions
     assert list(dimensions) == ["type", "color", "viewpoint", "trailer"]
     assert {item.region for item in dimensions.values()} == {"whole"}
-    assert dimensions["trailer"].prompts["yes"][0] == "a photo of a vehicle with trailer."
+    assert dimensions["trailer"].prompts["yes"][0] == "a photo of a vehicle with a trailer."
 
 
 def test_yes_and_no_are_values_and_requirements_come_first(tmp_path):
