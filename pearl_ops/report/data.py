@@ -1,7 +1,7 @@
 """A report and its slices."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -21,6 +21,7 @@ from pearl_ops.report.export import save_report
 from pearl_ops.report.tracks import TrackSummary, as_records, describe_rows, track_table
 from pearl_ops.report.wording import TRACK_ERRORS, Words, counted, describe_false_positives, describe_interval
 from pearl_ops.slices.conditions import Condition
+from pearl_ops.slices.fixes import Verdict
 from pearl_ops.slices.results import Slice
 from pearl_ops.slices.review import ReviewResult
 
@@ -55,7 +56,7 @@ class ReportSlice(Slice):
     examples: list[dict[str, Any]]
     """The ``path``, relative ``box`` and ``sample_id`` of a few errors, drawn at random."""
     review: ReviewResult | None = None
-    _viewer: Callable[["ReportSlice", str], Any] | None = field(default=None, repr=False, compare=False)
+    report: "Report | None" = field(default=None, repr=False, compare=False)
     tracks: int | None = None
     videos: int | None = None
     """How many tracks and videos its rows lie in. ``None`` for stills."""
@@ -63,6 +64,16 @@ class ReportSlice(Slice):
     """Its misses by cause. Empty in a report that is not about misses."""
     why: str = ""
     """Which cause sets it apart, and what follows."""
+    cause: str = ""
+    """That cause's name."""
+    phrase: str = ""
+    """For a discovered slice: the words that its people match best."""
+    about: str = ""
+    """Whether the phrase describes the ``person`` or the ``scene``."""
+    verified: str = ""
+    """Its verdict when a fix was last verified."""
+    doubts: list[str] = field(default_factory=list)
+    """Why it may not be the detector's fault, or not what its words say."""
 
     def view(self, outcome: str = "all") -> Any:
         """The slice's people as a FiftyOne patches view: ``"all"``, or those ``"missed"`` or ``"found"``.
@@ -70,9 +81,16 @@ class ReportSlice(Slice):
         In a report on another error, ``"missed"`` gives those that have it.
         """
         check_choice("outcome", outcome, OUTCOMES)
-        if self._viewer is None:
+        if self.report is None or self.report._show_slice is None:
             raise PearlOpsError("This report is not attached to a dataset; get it with load_report(dataset).")
-        return self._viewer(self, outcome)
+        return self.report._show_slice(self, outcome)
+
+    @property
+    def state(self) -> str:
+        """``lead``, or after a review ``confirmed`` or ``refuted``, or after ``verify_fix`` perhaps ``fixed``."""
+        if self.verified == Verdict.FIXED:
+            return "fixed"
+        return self.review.verdict if self.review and self.review.verdict != "undecided" else "lead"
 
     @property
     def headline(self) -> str:
@@ -96,8 +114,8 @@ class ReportSlice(Slice):
         return describe_review(self.review, self.words) if self.review else ""
 
     def to_dict(self) -> dict[str, Any]:
-        stored = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "_viewer"}
-        derived = {"conditions": self.conditions, "miss_rate": self.miss_rate}
+        stored = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "report"}
+        derived = {"conditions": self.conditions, "miss_rate": self.miss_rate, "state": self.state}
         stored |= {"terms": [asdict(term) for term in self.terms], "interval": list(self.interval)}
         return derived | stored | {"words": list(self.words), "review": self.review and asdict(self.review)}
 
@@ -135,6 +153,18 @@ class Report:
     causes: dict[str, int] = field(default_factory=dict)
     """The misses by cause. Empty in a report that is not about misses."""
     _show_boxes: Callable[[list[str]], Any] | None = field(default=None, repr=False, compare=False)
+    _show_slice: Callable[[ReportSlice, str], Any] | None = field(default=None, repr=False, compare=False)
+    discovered: list[ReportSlice] = field(default_factory=list)
+    """Weak slices that no column names, each with a ``phrase``. Only ``discover=True`` looks for them."""
+
+    def __post_init__(self) -> None:
+        self.slices = [replace(item, report=self) for item in self.slices]
+        self.discovered = [replace(item, report=self) for item in self.discovered]
+
+    @property
+    def findings(self) -> list[ReportSlice]:
+        """The ``slices``, then the ``discovered`` ones. A slice's rank is its place here, from 1."""
+        return [*self.slices, *self.discovered]
 
     def track_view(self, row: int | pd.Series | Mapping[str, Any]) -> Any:
         """A track's boxes as a FiftyOne patches view. ``row`` is a row of ``tracks``, or its number there."""
@@ -249,6 +279,7 @@ class Report:
             "coverage": self.coverage.to_dict(),
             "breakdown": {name: list(map(asdict, groups)) for name, groups in self.breakdown.items()},
             "slices": [item.to_dict() for item in self.slices],
+            "discovered": [item.to_dict() for item in self.discovered],
             "columns": {name: asdict(column) for name, column in self.columns.items()},
         }
 
@@ -266,24 +297,19 @@ class Report:
             return known | {"interval": tuple(stored["interval"])} | replaced
 
         words = Words(*content["words"])
-        slices = [
-            ReportSlice(
-                **arguments(
-                    ReportSlice,
-                    item,
-                    terms=tuple(Condition(**term) for term in item["terms"]),
-                    words=words,
-                    review=item["review"] and ReviewResult(**arguments(ReviewResult, item["review"])),
-                    _viewer=viewer,
-                )
-            )
-            for item in content["slices"]
-        ]
+
+        def read_slice(item: dict[str, Any]) -> ReportSlice:
+            terms = tuple(Condition(**term) for term in item["terms"])
+            review = item["review"] and ReviewResult(**arguments(ReviewResult, item["review"]))
+            return ReportSlice(**arguments(ReportSlice, item, terms=terms, words=words, review=review))
+
+        slices = list(map(read_slice, content["slices"]))
         columns = {name: StoredColumn(**column) for name, column in content["columns"].items()}
         parts: dict[str, Any] = {
             "power": Power(**content["power"]),
             "coverage": Coverage.from_dict(content["coverage"]),
         }
-        parts |= {"tracks": track_table(content.get("tracks")), "_show_boxes": show_boxes}
+        parts |= {"tracks": track_table(content.get("tracks")), "_show_boxes": show_boxes, "_show_slice": viewer}
+        parts["discovered"] = list(map(read_slice, content.get("discovered", [])))
         breakdown = {name: [Group(**item) for item in groups] for name, groups in content.get("breakdown", {}).items()}
         return cls(**arguments(cls, content, slices=slices, columns=columns, words=words, breakdown=breakdown, **parts))

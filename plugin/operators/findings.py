@@ -45,7 +45,7 @@ class FindWeaknesses(Step):
     title = "find weak slices"
     summary = "Search for the kinds of people, or other objects, that a detector misses"
     sources: tuple = (po.find_weaknesses, SavingReport)
-    panel = "weak_slices"
+    page = "findings"
 
     def hidden(self, ctx: Any) -> set[str]:
         error = self.value(ctx, "error") or "missed"
@@ -135,7 +135,7 @@ class Coverage(Step):
     title = "check coverage"
     summary = "Count the combinations that you require, and list those too rare to judge"
     sources = (po.coverage,)
-    panel = "coverage_map"
+    page = "coverage"
     can_delegate = False
 
     def finish_form(self, ctx: Any, inputs: types.Object) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Annotated
+from typing import Annotated, Any
 
 import fiftyone as fo
 import numpy as np
@@ -30,6 +30,7 @@ from pearl_ops.slices.intervals import rate_interval
 from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
 from pearl_ops.store.scope import dataset_of, is_whole
 from pearl_ops.store.views import crops_view
+from pearl_ops.workflows.findings.examples import draw_examples
 from pearl_ops.workflows.findings.reports import by_box, load_report, report_outcomes, report_view
 from pearl_ops.workflows.options import Fppi, ReportKey, Samples
 
@@ -49,6 +50,8 @@ class Cell:
     tracks: int | None = None
     videos: int | None = None
     """How many tracks and videos its rows lie in. ``None`` for stills."""
+    examples: list[dict[str, Any]] = field(default_factory=list, repr=False, compare=False)
+    """As a slice's. Empty where there are two dimensions."""
 
     @property
     def miss_rate(self) -> float:
@@ -140,9 +143,9 @@ def explore(
         clusters = places.clusters_for(objects, clustering.clusters, own_terms)
         interval = rate_interval(errors[rows], clusters.subset(rows)) if rows.any() else (0.0, 1.0)
         labels = tuple(label for label, _, _ in bins)
-        return Cell(
-            labels, own_terms, int(rows.sum()), int(errors[rows].sum()), interval, **extent_of(clustering, rows)
-        )
+        examples = draw_examples(objects, rows & errors) if len(bins) < 2 else []
+        counts = int(rows.sum()), int(errors[rows].sum())
+        return Cell(labels, own_terms, *counts, interval, examples=examples, **extent_of(clustering, rows))
 
     binned = [_bins(objects, name, kept) for name in by]
     axes = [[(label, own, rows_meeting(table, own)) for label, own in bins.items()] for bins in binned]

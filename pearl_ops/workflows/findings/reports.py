@@ -1,6 +1,6 @@
 """Reports stored with a dataset, and the views behind their slices."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -24,6 +24,7 @@ from pearl_ops.objects.track_rows import one_row_each
 from pearl_ops.report.data import OUTCOMES, Report, ReportSlice
 from pearl_ops.slices.conditions import Condition, rows_meeting
 from pearl_ops.store import runs
+from pearl_ops.store.locking import locked
 from pearl_ops.store.scope import Scope, dataset_of, is_whole
 from pearl_ops.store.views import crops_view, save_view, slice_view
 from pearl_ops.vision.cache import make_key
@@ -46,9 +47,12 @@ def load_report(samples: Samples, key: ReportKey = None) -> Report:
     dataset = dataset_of(samples)
     key, content = runs.load_complete(dataset, STEP, key, "find_weaknesses")
     content["about"] = content.get("about") or describe_stored(dataset, key)
-    relocate(dataset, [example for item in content["slices"] for example in item["examples"]])
+    findings = [*content["slices"], *content.get("discovered", [])]
+    relocate(dataset, [example for item in findings for example in item["examples"]])
     reviews = runs.list_runs(dataset, REVIEW_STEP)
-    for item in content["slices"]:
+    verdicts = dataset.get_run_info(key).config.settings.get("verdicts", {})
+    for rank, item in enumerate(findings, 1):
+        item["verified"] = verdicts.get(str(rank), "")
         review = reviews.get(review_key(dataset, key, content, [Condition(**term) for term in item["terms"]]))
         item["review"] = review and review.settings["result"]
     report = Report.from_dict(
@@ -58,6 +62,13 @@ def load_report(samples: Samples, key: ReportKey = None) -> Report:
     )
     report._find_changes = lambda: staleness.changed_parts(dataset, key, report.settings["field"], content)
     return report
+
+
+def record_verdicts(dataset: fo.Dataset, report: Report, verdicts: Mapping[tuple[Condition, ...], str]) -> None:
+    """Keep what became of a report's slices, given by their terms, under the latest detector that was verified."""
+    by_rank = {rank: verdicts.get(item.terms, "") for rank, item in enumerate(report.findings, 1)}
+    with locked(dataset):
+        runs.update_settings(dataset, report.key, verdicts=by_rank)
 
 
 def review_key(

@@ -164,6 +164,7 @@ def _read(scope: Scope, question: Question, key: str | None, progress: Progress)
     tags = staleness.tag_paths(scope.dataset, counted.box_field, counted.kind)
     made_from |= staleness.digests(scope.dataset, {"tags": tags})
     origin = {"made_from": made_from, "image_files": staleness.image_digests(counted)}
+    origin["image_ids"] = list(counted.images.index)
     if key is not None:
         check_key(counted, reports.STEP, key)
     measuring.check_measurements_free(scope, counted.box_field)
@@ -244,4 +245,4 @@ def _why(outcomes: Outcomes, rows: np.ndarray) -> dict[str, Any]:
     ids = outcomes.objects.ids
     own = outcomes.causes.count(ids[rows])
     cause = telling_cause(own, int(rows.sum()), outcomes.causes.count(ids), len(ids))
-    return {"causes": own, "why": describe_cause(cause, own, outcomes.causes.recovery(ids[rows]))}
+    return {"causes": own, "cause": str(cause), "why": describe_cause(cause, own, outcomes.causes.recovery(ids[rows]))}
