@@ -9,6 +9,7 @@ import fiftyone as fo
 import numpy as np
 
 from pearl_ops.core.errors import PearlOpsError, some, warn
+from pearl_ops.objects.answers import UNSURE, Asked, check_answer, store_answers, stored_answers
 from pearl_ops.report.assurance import describe_review
 from pearl_ops.report.data import Report
 from pearl_ops.slices.leads import Lead
@@ -20,7 +21,6 @@ from pearl_ops.store.scope import Scope
 from pearl_ops.store.transactions import transaction
 from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import CropSource
-from pearl_ops.workflows.signoff.review_answers import UNSURE, Asked, check_answer, store_answers, stored_answers
 from pearl_ops.workflows.signoff.review_pages import Page, load_pages, save_pages
 from pearl_ops.workflows.signoff.review_tracks import Track
 

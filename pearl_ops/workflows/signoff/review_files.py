@@ -4,13 +4,13 @@ from pathlib import Path
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import replacing
+from pearl_ops.objects.answers import CANNOT_TELL, NONE_OF_THESE, Asked, check_answer
 from pearl_ops.readers.records import ReadLog
 from pearl_ops.readers.tables import read_table
 from pearl_ops.report.export import csv_text
 from pearl_ops.slices.review import ReviewResult
 from pearl_ops.vision.encoder import load_crops
 from pearl_ops.workflows.signoff.review import Review
-from pearl_ops.workflows.signoff.review_answers import CANNOT_TELL, NONE_OF_THESE, Asked, check_answer
 
 SEPARATOR = "|"
 

@@ -9,6 +9,7 @@ import numpy as np
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import Option, declared
+from pearl_ops.objects.answers import UNSURE, Asked, check_answer
 from pearl_ops.objects.clustering import cluster
 from pearl_ops.objects.covariates import cuts_for, with_sideways
 from pearl_ops.objects.outcomes import Outcomes
@@ -28,7 +29,6 @@ from pearl_ops.workflows.findings import reports
 from pearl_ops.workflows.findings.reports import REVIEW_STEP
 from pearl_ops.workflows.options import ReportKey, Samples
 from pearl_ops.workflows.signoff.review import Item, Review
-from pearl_ops.workflows.signoff.review_answers import UNSURE, Asked, check_answer
 from pearl_ops.workflows.signoff.review_tracks import Track, tracks_of
 
 
