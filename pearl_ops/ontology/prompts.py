@@ -1,6 +1,7 @@
 """Spell out a dimension's prompts."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.validation import read_mapping
@@ -17,6 +18,7 @@ def spell_out(
 ) -> tuple[dict[str, tuple[str, ...]], dict[str, Requires]]:
     """Each value's prompts, which are every pattern with every phrase, and the requirements of those that have any."""
     patterns = dimension.prompts
+    made = {} if patterns else _made_from_the_name(name, dimension.values, subject)
     prompts = {}
     requirements = {}
     for value, given in dimension.values.items():
@@ -26,7 +28,7 @@ def spell_out(
         if len(dimension.values) * max(len(patterns), 1) * len(phrases) > MAX_PROMPTS:
             raise PearlOpsError(f"{place} has more than the limit of {MAX_PROMPTS:,} prompts; remove some.")
         filled = tuple(pattern.replace("{}", phrase) for pattern in patterns for phrase in phrases)
-        prompts[value] = filled or written.phrases or default_prompts(name, value, subject)
+        prompts[value] = filled or written.phrases or made[value]
         if written.requires:
             requirements[value] = written.requires
     if len(set(prompts.values())) < len(prompts):
@@ -45,6 +47,14 @@ def choose_region(name: str, dimension: WrittenDimension, subject: str) -> str:
     return regions.pop() if len(regions) == 1 else "whole"
 
 
+def _made_from_the_name(name: str, values: Collection[str], subject: str) -> dict[str, tuple[str, ...]]:
+    """Values that would be read alike, as "no hat" and "no hood" are, keep their own words."""
+    answers = {"1": "yes", "0": "no"} if set(values) == {"0", "1"} else {}
+    made = {value: default_prompts(name, answers.get(value, value), subject) for value in values}
+    counts = Counter(made.values())
+    return {value: own if counts[own] == 1 else _word_for_word(name, value, subject) for value, own in made.items()}
+
+
 def default_prompts(name: str, value: str, subject: str) -> tuple[str, ...]:
     """For a value that has no phrases of its own. "glasses" and "yes" give "a photo of a person wearing glasses."."""
     answer = value.casefold()
@@ -55,14 +65,14 @@ def default_prompts(name: str, value: str, subject: str) -> tuple[str, ...]:
         phrase = read
         is_present = not phrase.is_negated
     else:
-        who = SUBJECTS[subject]
-        topic = name.replace("_", " ")
-        return (
-            f"a photo of {who} with {value} {topic}.",
-            f"a photo of {who}, {value}.",
-            f"{who} whose {topic} is {value}.",
-        )
+        return _word_for_word(name, value, subject)
     return _present(phrase) if is_present else _absent(phrase, subject)
+
+
+def _word_for_word(name: str, value: str, subject: str) -> tuple[str, ...]:
+    who = SUBJECTS[subject]
+    topic = name.replace("_", " ")
+    return f"a photo of {who} with {value} {topic}.", f"a photo of {who}, {value}.", f"{who} whose {topic} is {value}."
 
 
 def _present(phrase: Phrase) -> tuple[str, ...]:
