@@ -15,6 +15,39 @@ def tag(**options: Any) -> None:
     click.echo(po.tag(**options))
 
 
+@step("preview-dimension")
+@click.option("--export", help="Write each value's likeliest crops in this folder.")
+def preview_dimension(export: str | None, **options: Any) -> None:
+    """Try an attribute of your own: its prompts, each value's count, and its likeliest crops."""
+    preview = po.preview_dimension(**options)
+    click.echo(preview)
+    if export:
+        preview.export(export)
+        click.echo(f"The likeliest crops are in {export}.")
+
+
+@step("next-to-label")
+@click.option("--export", type=click.Path(path_type=Path), help="Write the crops and answers.csv in this folder.")
+@click.option("--answers", type=click.Path(path_type=Path), help="First store the values of a filled-in answers.csv.")
+def next_to_label(export: Path | None, answers: Path | None, **options: Any) -> None:
+    """Offer the crops that teach a head most, and store their labels for train."""
+    from pearl_ops.workflows.tags.labelling import store_labels
+    from pearl_ops.workflows.tags.labelling_files import export_batch, read_answers
+
+    if answers:
+        place = {name: options[name] for name in options.keys() & {"samples", "field", "ontology", "objects"}}
+        given = read_answers(answers, options["dimension"])
+        click.echo(f"Stored {store_labels(dimension=options['dimension'], answers=given, **place):,} labels.")
+    if answers and not export:
+        return
+    batch = po.next_to_label(**options)
+    click.echo(batch)
+    if export and batch.crops:
+        click.echo(f"Look at the crops in {export}, fill in {export_batch(batch, export)}, and pass it to --answers.")
+    elif batch.crops:
+        click.echo("\n".join(f"{crop.id}  {crop.path}" for crop in batch.crops))
+
+
 @step("label-distribution")
 def label_distribution(**options: Any) -> None:
     """Count each category's labels."""
@@ -108,5 +141,5 @@ def _echo_accuracies(table: Any) -> None:
 
 COMMANDS = [
     *(tag, label_distribution, evaluate_tags, diagnose_tags, calibrate, inspect_crop),
-    *(train, compare_scoring, compare_models, compare_captions),
+    *(preview_dimension, next_to_label, train, compare_scoring, compare_models, compare_captions),
 ]

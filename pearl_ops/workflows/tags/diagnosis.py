@@ -1,4 +1,4 @@
-"""Diagnose stored tags, for the Tag quality panel and its figures."""
+"""Diagnose stored tags, for the panel's Tags tab and its figures."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -52,7 +52,7 @@ def diagnose_tags(
     device: Device = None,
     progress: ShowProgress = True,
 ) -> Diagnosis:
-    """Tell poor prompts from what the model cannot see, and store what the Tag quality panel shows.
+    """Tell poor prompts from what the model cannot see, and store what the panel's Tags tab shows.
 
     It covers the single-choice dimensions. The scatter plots and the correlations need no labels. As in
     ``evaluate_tags``, the scores and the curves leave out those who trained or calibrated the tagger. In videos,

@@ -1,5 +1,6 @@
 """Train a tagger on a collection's labels."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,10 +12,12 @@ from pearl_ops.core import defaults
 from pearl_ops.core.arguments import absolute
 from pearl_ops.core.options import Offered, Option, Picks, declared, declared_with
 from pearl_ops.matching.roles import Kind
+from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.identities import person_names
-from pearl_ops.objects.labels import TruthFields, labelled_objects
-from pearl_ops.objects.taggings import choose_ontology
-from pearl_ops.ontology.loading import OntologyLike
+from pearl_ops.objects.labels import TruthFields, labelled_objects, one_box_each, read_labels, tagged_ontologies
+from pearl_ops.objects.table import Objects
+from pearl_ops.objects.taggings import choose_ontology, default_ontology
+from pearl_ops.ontology.loading import OntologyLike, load_ontology
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.options import Device, OntologyChoice
@@ -50,7 +53,10 @@ def train(
     progress: ShowProgress = True,
     **settings: Any,
 ) -> TrainingRun:
-    """Train a tagger on the ``reviewed_*`` and ``label_*`` values. Its ``checkpoint`` is a ``model=`` for ``tag``."""
+    """Train a tagger on the ``reviewed_*`` and ``label_*`` values. Its ``checkpoint`` is a ``model=`` for ``tag``.
+
+    Without an ontology, it learns the preset's dimensions and those of your own that are tagged here.
+    """
     chosen = Settings.of(preset, **settings)
     out_dir = absolute(out_dir)
     check_out_dir(out_dir, overwrite)
@@ -126,7 +132,24 @@ def compare_captions(
 def _examples(
     samples: SampleCollection, field: str | None, kind: Kind, ontology: OntologyLike | None, truth: TruthFields
 ) -> tuple[Examples, str | None, Ontology]:
-    ontology = choose_ontology(ontology, defaults.TAGGER, kind)
-    objects, labels = labelled_objects(samples, field, kind, ontology, truth)
+    ontology = _usual_ontology(Scope.of(samples), field, kind, truth) if ontology is None else load_ontology(ontology)
+    objects, labels = one_box_each(*labelled_objects(samples, field, kind, ontology, truth), ontology)
     people = np.array(person_names(objects), dtype=object)
     return Examples(objects.sources(), labels, objects.groups.to_numpy(), people), objects.box_field, ontology
+
+
+def _usual_ontology(scope: Scope, field: str | None, kind: Kind, truth: TruthFields) -> Ontology:
+    """The preset of such objects, with each labelled dimension as it was last tagged here."""
+    box_field = choose_field(scope, field, kind)
+    tagged = tagged_ontologies(scope.dataset, box_field, kind)
+    tagged = [item for item in tagged if box_field is None or item.subject != "frame"]
+    if tagged and default_ontology(kind) is None:
+        usual = replace(tagged[0], dimensions={})
+    else:
+        usual = choose_ontology(None, defaults.TAGGER, kind)
+    own: dict[str, Any] = {}
+    objects = Objects.of(scope, box_field, kind)
+    for ontology in reversed(tagged):
+        labelled = [name for name in ontology.dimensions if any(read_labels(objects, name, truth))]
+        own |= ontology.select(labelled).to_dict()["dimensions"]
+    return usual.extended(own, "The tagged dimensions")
