@@ -9,6 +9,7 @@ from .tagging.tagger import Tagger as Tagger
 from .vision.cache import clear_cache as clear_cache
 from .workflows.findings.audit import audit as audit
 from .workflows.findings.coverage import coverage as coverage
+from .workflows.findings.discovering import make_dimension as make_dimension
 from .workflows.findings.exploring import explore as explore
 from .workflows.findings.miss_rate import log_average_miss_rate as log_average_miss_rate
 from .workflows.findings.miss_rate import miss_rate_curve as miss_rate_curve

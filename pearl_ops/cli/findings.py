@@ -39,8 +39,14 @@ def report(**options: Any) -> None:
 
 @step("explore")
 def explore(**options: Any) -> None:
-    """Print a report's miss rate along dimensions, or for a slice of your own."""
+    """Print a report's miss rate along dimensions, or for a slice or a phrase of your own."""
     click.echo(po.explore(**options))
+
+
+@step("make-dimension")
+def make_dimension(**options: Any) -> None:
+    """Tag everyone yes or no for a phrase, such as one that was discovered."""
+    click.echo(po.make_dimension(**options))
 
 
 @step("coverage")
@@ -72,4 +78,4 @@ def _report(make: Callable, paths: Sequence[str], crops: bool, **options: Any) -
         click.echo(f"Saved {made.save(path, crops=crops)}.")
 
 
-COMMANDS = [audit, find_weaknesses, report, explore, coverage, miss_rate]
+COMMANDS = [audit, find_weaknesses, report, explore, make_dimension, coverage, miss_rate]

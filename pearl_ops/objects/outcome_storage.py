@@ -1,6 +1,7 @@
 """Store each object's outcome in a report or a comparison, with the result that they make."""
 
 import hashlib
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
@@ -14,6 +15,14 @@ from pearl_ops.store.paths import attribute_path, has_field, split_path
 from pearl_ops.store.transactions import transaction
 
 OUTCOME = "_outcome"
+CAUSE = "_cause"
+DISCOVERED = "_discovered"
+ATTRIBUTES = {
+    OUTCOME: ("The outcome", False),
+    CAUSE: ("The cause of a miss", False),
+    DISCOVERED: ("The discovered phrases that it matches", True),
+}
+"""By the end of its name, an attribute's description, and whether it holds lists."""
 
 
 def outcome_attribute(dataset: fo.Dataset, key: str) -> str:
@@ -25,14 +34,14 @@ def outcome_attribute(dataset: fo.Dataset, key: str) -> str:
     return next(name for name in numbered if not any(name in names for names in taken.values()))
 
 
-def cause_attribute(dataset: fo.Dataset, key: str) -> str:
-    return outcome_attribute(dataset, key).removesuffix(OUTCOME) + "_cause"
+def detail_attribute(dataset: fo.Dataset, key: str, detail: str) -> str:
+    return outcome_attribute(dataset, key).removesuffix(OUTCOME) + detail
 
 
 def check_key(objects: Objects, step: str, key: str) -> None:
     if not key.isidentifier() or key.startswith("_"):
         raise PearlOpsError(f"{key!r} cannot name a {step}; use letters, digits and underscores.")
-    names = [named(objects.scope.dataset, key) for named in (outcome_attribute, cause_attribute)]
+    names = [detail_attribute(objects.scope.dataset, key, detail) for detail in ATTRIBUTES]
     paths = [attribute_path(objects.box_field, name) for name in names]
     check_free(objects.scope.all_frames, step, paths, f"give the {step} another name (key=)")
 
@@ -44,22 +53,29 @@ def store_outcomes(
     settings: dict[str, Any],
     outcomes: list[str],
     results: dict[str, Any],
-    causes: list[str | None] | None = None,
+    details: Mapping[str, list] | None = None,
 ) -> str:
-    """Without a ``key``, it replaces only a run on the same objects with the same settings. Returns the key."""
+    """Without a ``key``, it replaces only a run on the same objects with the same settings. Returns the key.
+
+    Args:
+        details: each object's ``CAUSE``, or its ``DISCOVERED`` phrases.
+    """
     dataset = objects.scope.dataset
     ids = list(objects.ids)
     identity = hashlib.sha256(repr((settings, sorted(ids))).encode()).hexdigest()
     with transaction(dataset) as pending:
         key = _choose_key(dataset, step, settings, identity) if key is None else key
         check_key(objects, step, key)
-        columns: dict[str, list] = {outcome_attribute(dataset, key): outcomes}
-        cause = cause_attribute(dataset, key)
-        if causes or has_field(dataset, attribute_path(objects.box_field, cause)):  # as from an earlier run of this key
-            columns[cause] = causes or [None] * len(ids)
+        given = {OUTCOME: outcomes, **(details or {})}
+        columns = {}
+        for detail, (description, is_list) in ATTRIBUTES.items():
+            name = detail_attribute(dataset, key, detail)
+            path = attribute_path(objects.box_field, name)
+            if detail in given or has_field(dataset, path):  # as from an earlier run of this key
+                columns[name] = given.get(detail, [None] * len(ids))
+                kind, inner = ("ListField", "StringField") if is_list else ("StringField", None)
+                pending.declare(Declaration(path, kind, f"{description} in the {step} {key}", {"step": step}, inner))
         paths = [attribute_path(objects.box_field, name) for name in columns]
-        for path, what in zip(paths, ("outcome", "cause of a miss"), strict=False):
-            pending.declare(Declaration(path, "StringField", f"The {what} in the {step} {key}", {"step": step}))
         pending.set_attributes(objects.box_field, objects.sample_ids, ids, columns, clear_others=True)
         settings = settings | {"identity": identity, "is_complete": True}
         pending.save_run(key, step, paths, settings, results | {"key": key})

@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pearl_ops.report.wording import Words, counted, describe_interval
+from pearl_ops.report.wording import Words, describe_interval
 from pearl_ops.slices.review import ReviewResult
 
 ASSUMED_ACCURACY = 0.75
+BASES = {
+    "measured": "as your labels show",
+    "published": "as they were on other data",
+    "assumed": "which is a guess, as there are no labels here",
+}
 
 
 @dataclass(frozen=True)
@@ -14,32 +19,30 @@ class Power:
     accuracy: float
     """Of one tag."""
     basis: str
-    """``measured``, ``assumed``, or ``exact`` where no tags were searched."""
+    """One of ``BASES``, or ``exact`` where no tags were searched."""
     cases: list[dict]
     """A slice's ``conditions``, its ``share`` of the people, and the least ``rate`` that 4 of 5 runs would report."""
 
     def describe(self, words: Words) -> str:
-        return self._describe(words.noun, lambda rate: f"{rate:.0%} of it is {words.bad}")
+        return self._describe("weakness", words.noun, lambda rate: f"{rate:.0%} of them are {words.bad}")
 
     def describe_rises(self, noun: str) -> str:
-        return self._describe(noun, lambda rate: f"its miss rate rose by {100 * rate:.0f} points")
+        return self._describe("regression", noun, lambda rate: f"their miss rate rose by {100 * rate:.0f} points")
 
-    def _describe(self, noun: str, condition: Callable[[float], str]) -> str:
-        basis = {
-            "measured": f"At the tags' measured balanced accuracy of {self.accuracy:.2f}",
-            "assumed": f"Assuming tags that are right {self.accuracy:.0%} of the time, as there are no labels here",
-            "exact": "Taking the attributes as exact",
-        }
-        claims = []
-        if seen := [f"{_named(case)} if {condition(case['rate'])}" for case in self.cases if case["rate"]]:
-            claims.append(f"4 of 5 runs would reveal {', or '.join(seen)}")
-        if unseen := [_named(case) for case in self.cases if not case["rate"]]:
-            claims.append(f"there are too few {noun} to be sure of revealing {', or '.join(unseen)}")
-        return f"{basis[self.basis]}, {'; but '.join(claims)}."
+    def _describe(self, fault: str, noun: str, condition: Callable[[float], str]) -> str:
+        sentences = []
+        if seen := [f"{_named(case, noun)}, if {condition(case['rate'])}" for case in self.cases if case["rate"]]:
+            sentences.append(f"This data would probably show a {fault} that affects {'; or '.join(seen)}.")
+        if unseen := [_named(case, noun) for case in self.cases if not case["rate"]]:
+            sentences.append(f"This data has too few {noun} to be sure of showing a {fault} that affects {unseen[0]}.")
+        if self.basis != "exact":
+            sentences.append(f"That takes tags to be right {self.accuracy:.0%} of the time, {BASES[self.basis]}.")
+        return " ".join(sentences)
 
 
-def _named(case: dict) -> str:
-    return f"a {case['share']:.0%} slice of {counted(case['conditions'], 'condition')}"
+def _named(case: dict, noun: str) -> str:
+    share = f"1 in {1 / case['share']:.0f} {noun}"
+    return share if case["conditions"] == 1 else f"{share} and takes {case['conditions']} attributes to describe"
 
 
 def describe_review(result: ReviewResult, words: Words) -> str:

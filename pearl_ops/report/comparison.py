@@ -7,7 +7,7 @@ from typing import Any
 from pearl_ops.core.arguments import check_choice
 from pearl_ops.report.assurance import Power
 from pearl_ops.report.tracks import describe_rows
-from pearl_ops.report.wording import describe_points
+from pearl_ops.report.wording import describe_chance, describe_points
 from pearl_ops.slices.paired import Change
 
 FORMAT_VERSION = 1
@@ -71,7 +71,7 @@ class ChangedSlice(Change):
         )
 
     def __str__(self) -> str:
-        return f"{self.description}: {self.rates}, p = {max(self.p_adjusted, 1e-99):.1g}"
+        return f"{self.description}: {self.rates}; luck alone gives that {describe_chance(self.p_adjusted)}"
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Comparison:
     @property
     def findings(self) -> list[str]:
         lines = [f"Worse: {item}" for item in self.worse]
-        lines += [f"Suspected regression: {item}, not corrected for the search" for item in self.suspected]
+        lines += [f"Suspected regression: {item}, if only this slice had been tried" for item in self.suspected]
         return lines + [f"Better: {item}" for item in self.better]
 
     @property

@@ -18,8 +18,16 @@ from pearl_ops.report.breakdown import HEADING, Group, describe_breakdown
 from pearl_ops.report.causes import describe_causes
 from pearl_ops.report.coverage import Coverage
 from pearl_ops.report.export import save_report
+from pearl_ops.report.terminal import as_text
 from pearl_ops.report.tracks import TrackSummary, as_records, describe_rows, track_table
-from pearl_ops.report.wording import TRACK_ERRORS, Words, counted, describe_false_positives, describe_interval
+from pearl_ops.report.wording import (
+    TRACK_ERRORS,
+    Words,
+    counted,
+    describe_chance,
+    describe_false_positives,
+    describe_interval,
+)
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.slices.fixes import Verdict
 from pearl_ops.slices.results import Slice
@@ -28,7 +36,7 @@ from pearl_ops.slices.review import ReviewResult
 FORMAT_VERSION = 1
 OUTCOMES = ("all", "missed", "found")
 PERCEIVED = "Tags describe how a crop looks to a model; gender, age and skin tone are perceived, not known."
-TAG_ERRORS = "Tag errors blur slices, so a rate “as tagged” is a lead to check, and usually understates a weakness."
+TAG_ERRORS = "Some tags are wrong, which usually makes a weakness look smaller than it is. A review corrects for that."
 
 
 def describe_staleness(result: str, changed: list[str]) -> str:
@@ -99,14 +107,13 @@ class ReportSlice(Slice):
 
     @property
     def details(self) -> str:
-        shared = f" beyond those above, where {self.shared:,} of them are too" if self.shared else ""
+        rows = describe_rows(self.size, self.tracks, self.videos, self.words.noun)
         extra = "misses" if self.words.bad == "missed" else "errors"
-        p = "< 1e-99" if self.p_adjusted < 1e-99 else f"= {self.p_adjusted:.1g}"
+        shared = f", beyond the slices above, which hold {self.shared:,} of them too" if self.shared else ""
         return (
-            f"{self.misses:,} of {describe_rows(self.size, self.tracks, self.videos, self.words.noun)} "
-            f"({describe_interval(self.interval)}); "
-            f"{self.expected_rate:.0%} expected, so {self.extra_misses:,.0f} extra {extra}{shared}; "
-            f"adjusted p {p}"
+            f"{self.misses:,} of {rows} ({describe_interval(self.interval)}). "
+            f"Others like them suggest {self.expected_rate:.0%}, which makes {self.extra_misses:,.0f} extra {extra}"
+            f"{shared}. Luck alone gives such a finding {describe_chance(self.p_adjusted)}."
         )
 
     @property
@@ -156,6 +163,7 @@ class Report:
     _show_slice: Callable[[ReportSlice, str], Any] | None = field(default=None, repr=False, compare=False)
     discovered: list[ReportSlice] = field(default_factory=list)
     """Weak slices that no column names, each with a ``phrase``. Only ``discover=True`` looks for them."""
+    phrases_tried: int = 0
 
     def __post_init__(self) -> None:
         self.slices = [replace(item, report=self) for item in self.slices]
@@ -191,7 +199,7 @@ class Report:
 
     @cached_property
     def out_of_date(self) -> list[str]:
-        """Which of ``boxes``, ``predictions``, ``tags``, ``attributes`` and ``images`` had changed when first asked."""
+        """Which of ``boxes``, ``predictions``, ``tags``, ``attributes``, ``label reviews`` and ``images`` have changed."""
         return self._find_changes()
 
     @property
@@ -236,13 +244,14 @@ class Report:
 
     @property
     def verdict(self) -> str:
-        if self.slices:
-            return f"{counted(len(self.slices), 'weak slice')} among {self.slices_tested:,} searched."
+        tried = f"{self.slices_tested:,} slices"
+        if self.phrases_tried:
+            tried += f" and {self.phrases_tried:,} phrases"
+        if self.findings:
+            return f"{counted(len(self.findings), 'weak slice')} among the {tried} that were tried."
         if self.people < 2 * self.settings["min_size"]:
             return f"Nothing found, but a slice needs {self.settings['min_size']}, so this is too little data."
-        return (
-            f"Nothing found: none of {self.slices_tested:,} slices is {self.words.bad} more often than chance explains."
-        )
+        return f"Nothing found: none of {tried} is {self.words.bad} more often than chance explains."
 
     @property
     def caveats(self) -> list[str]:
@@ -252,15 +261,7 @@ class Report:
         return [*self.notes, f"{PERCEIVED} {TAG_ERRORS}" if is_human else TAG_ERRORS]
 
     def __str__(self) -> str:
-        ranked = [
-            "\n    ".join(filter(None, [f"{rank:>2}. {item.headline}", item.details, item.why, item.reviewed]))
-            for rank, item in enumerate(self.slices, 1)
-        ]
-        notes = [f"Note: {note}" for note in self.caveats]
-        findings = [self.staleness, self.headline, self.why, self.verdict, *ranked]
-        return "\n".join(
-            filter(None, [*findings, "\n    ".join(self.descriptive), self.sensitivity, *notes, self.about])
-        )
+        return as_text(self)
 
     def save(self, path: str | Path, *, crops: bool = True) -> Path:
         """Write the report as ``.json``, ``.csv`` or ``.html``. ``crops=False`` leaves pictures out of the last."""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 CSV_COLUMNS = (
     *("rank", "description", "conditions", "is_covariate", "size", "misses", "miss_rate", "interval_low"),
     *("interval_high", "rest_rate", "expected_rate", "extra_misses", "p_adjusted", "shared", "format_version"),
-    *("review_verdict", "reviewed_rate", "out_of_date", "tracks", "videos"),
+    *("review_verdict", "reviewed_rate", "out_of_date", "tracks", "videos", "state", "cause", "phrase"),
 )
 TRACKS_HEADER = b"video,track,frames,missed,"
 
@@ -42,7 +42,7 @@ def as_csv(report: "Report") -> str:
         | {"interval_low": item["interval"][0], "interval_high": item["interval"][1]}
         | {"format_version": content["format_version"], "out_of_date": " ".join(report.out_of_date)}
         | {"review_verdict": (item["review"] or {}).get("verdict"), "reviewed_rate": (item["review"] or {}).get("rate")}
-        for rank, item in enumerate(content["slices"], 1)
+        for rank, item in enumerate(content["slices"] + content["discovered"], 1)
     ]
     return csv_text([CSV_COLUMNS, *([row[name] for name in CSV_COLUMNS] for row in rows)])
 

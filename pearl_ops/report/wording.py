@@ -44,6 +44,13 @@ TRACK_ERRORS = ("late", "gap")
 """Those with a row for each track."""
 PERSON = "person "
 """Where the rows are images, this starts a column that says whether anyone in the image has a tag."""
+MATCHES = {"best match: ": "that best match “{}”", "best scene match: ": "in scenes that best match “{}”"}
+"""What starts the column of a discovered slice, and the words for it."""
+
+
+def match_column(phrase: str, *, is_scene: bool) -> str:
+    of_object, of_scene = MATCHES
+    return (of_scene if is_scene else of_object) + phrase
 
 
 def describe(terms: Sequence[Condition], tagged: Collection[str] = (), noun: str = "people") -> str:
@@ -54,6 +61,9 @@ def describe(terms: Sequence[Condition], tagged: Collection[str] = (), noun: str
 
 def _phrase(term: Condition, is_tag: bool, noun: str) -> str:
     name = term.column.replace("_", " ")
+    for start, words in MATCHES.items():
+        if term.column.startswith(start) and term.value is True:
+            return words.format(term.column.removeprefix(start))
     if term == SIDEWAYS and noun in (Words().noun, "predictions"):
         return "in sideways boxes (at least as wide as tall)"
     if term.operator != "==":
@@ -85,6 +95,13 @@ def describe_interval(interval: Sequence[float], digits: int = 0) -> str:
     low, high = interval
     digits = 1 if high - low < 0.02 else digits
     return f"95% interval {low:.{digits}%}–{high:.{digits}%}"
+
+
+def describe_chance(p: float) -> str:
+    """For a p that is corrected for the search."""
+    if p < 0.001:
+        return "under 1 time in 1,000"
+    return f"about 1 time in {float(f'{1 / p:.1g}'):,.0f}"
 
 
 def describe_points(interval: Sequence[float]) -> str:

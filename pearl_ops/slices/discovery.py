@@ -139,7 +139,7 @@ class _Candidates:
         return (self.rows((share, candidate[1])) for share in range(len(SHARES)))
 
     def strengths(self, half: _Half) -> np.ndarray:
-        """(shares, phrases): z = Σ w (error − expected) / √(v (1 − v / V)), with v the slice's part of the variance V."""
+        """(shares, phrases): z = Σ w (error − expected) / √(v (1 − v / V)), where a slice has v of the variance V."""
         weights = half.weights
         excess = weights * (half.errors - half.expected)
         excess -= weights * excess.sum() / weights.sum()

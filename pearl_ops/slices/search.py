@@ -105,23 +105,31 @@ class _Search:
             terms, p = best
             rows = rows_meeting(self.table, terms)
             if all(trend_of(terms) != trend_of(earlier.terms) for earlier in slices):
-                slices.append(self._measure(terms, rows, expected, p * families))
+                slices.append(measure_slice(terms, rows, self.errors, expected, self.clusters, p * families))
             left &= ~rows
         return slices
 
-    def _measure(self, terms: tuple[Condition, ...], rows: np.ndarray, expected: np.ndarray, p: float) -> Slice:
-        misses = int(self.errors[rows].sum())
-        return Slice(
-            terms=terms,
-            size=int(rows.sum()),
-            misses=misses,
-            interval=rate_interval(self.errors[rows], self.clusters.subset(rows)),
-            rest_rate=None if rows.all() else float(self.errors[~rows].mean()),
-            expected_rate=float(expected[rows].mean()),
-            extra_misses=misses - float(expected[rows].sum()),
-            p_adjusted=p,
-            shared=0,
-        )
+
+def measure_slice(
+    terms: tuple[Condition, ...],
+    rows: np.ndarray,
+    errors: np.ndarray,
+    expected: np.ndarray,
+    clusters: Clusters,
+    p: float,
+) -> Slice:
+    misses = int(errors[rows].sum())
+    return Slice(
+        terms=terms,
+        size=int(rows.sum()),
+        misses=misses,
+        interval=rate_interval(errors[rows], clusters.subset(rows)),
+        rest_rate=None if rows.all() else float(errors[~rows].mean()),
+        expected_rate=float(expected[rows].mean()),
+        extra_misses=misses - float(expected[rows].sum()),
+        p_adjusted=p,
+        shared=0,
+    )
 
 
 def _share_out(slices: list[Slice], table: pd.DataFrame, errors: np.ndarray) -> list[Slice]:

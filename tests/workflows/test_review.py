@@ -24,7 +24,7 @@ def answer(review, shirts, count):
 def test_a_review_survives_a_restart_corrects_the_rate_and_feeds_the_rest(reported, tmp_path):
     dataset, shirts, report = reported
     assert report.slices[0].conditions == {"shirt": "red"}
-    assert "Assuming tags that are right 75%" in report.sensitivity
+    assert "tags to be right 75% of the time, which is a guess" in report.sensitivity
     first = answer(po.review(dataset), shirts, 50)
     assert (first.verdict, first.more_needed) == ("undecided", 150)
     result = answer(po.review(fo.load_dataset(dataset.name, reload=True), 1), shirts, 150)

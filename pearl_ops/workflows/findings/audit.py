@@ -23,7 +23,7 @@ from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.checkpoint import Checkpoint
 from pearl_ops.tagging.options import Device, OntologyChoice, TaggingModel
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.workflows.findings.weaknesses import find_weaknesses
+from pearl_ops.workflows.findings.weaknesses import Discover, find_weaknesses
 from pearl_ops.workflows.ingest.detection import detect
 from pearl_ops.workflows.ingest.detectors import DetectorLike, check_detector
 from pearl_ops.workflows.ingest.importing import DatasetFormat, import_dataset
@@ -87,6 +87,7 @@ def audit(
     confidence: Confidence = None,
     fppi: Fppi = None,
     person_labels: ObjectLabels = None,
+    discover: Discover = True,
     format: DatasetFormat = None,
     name: DatasetName = None,
     max_samples: MaxSamples = None,
@@ -99,7 +100,7 @@ def audit(
     """Import ``source`` if it is a path, get predictions, tag the objects and find the weak slices.
 
     Predictions come from the file ``predictions``, else from ``detector``, else from ``pred_field`` as it is,
-    else from the default detector. Without images, or an ontology for the objects, tagging is skipped.
+    else from the default detector. Without images, or an ontology for the objects, tagging and discovery are skipped.
     """
     if predictions and detector is not None:
         raise PearlOpsError("Both saved predictions and a detector were given; choose one.")
@@ -127,6 +128,7 @@ def audit(
     shared: dict[str, Any] = {"objects": objects, "person_labels": person_labels, "progress": progress}
     if tagger:
         print(tag(samples, gt_field, tagger.ontology, model, device=device, **shared))
+    shared |= {"discover": discover and tagger is not None, "device": device}
     return find_weaknesses(samples, pred_field, gt_field, iou=iou, confidence=confidence, fppi=fppi, **shared)
 
 

@@ -21,6 +21,7 @@ from pearl_ops.objects.question import Question, check_threshold
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.timelines import Tracks, extent_of
 from pearl_ops.objects.track_rows import cluster_tracks
+from pearl_ops.ontology.vocabulary import PERSON
 from pearl_ops.report.data import Report
 from pearl_ops.report.tracks import describe_rows
 from pearl_ops.report.wording import describe, describe_interval
@@ -30,13 +31,14 @@ from pearl_ops.slices.intervals import rate_interval
 from pearl_ops.slices.parsing import SliceLike, column_named, parse_slice
 from pearl_ops.store.scope import dataset_of, is_whole
 from pearl_ops.store.views import crops_view
+from pearl_ops.workflows.findings.discovering import BANDS, About, bands_of_likeness
 from pearl_ops.workflows.findings.examples import draw_examples
 from pearl_ops.workflows.findings.reports import by_box, load_report, report_outcomes, report_view
-from pearl_ops.workflows.options import Fppi, ReportKey, Samples
+from pearl_ops.workflows.options import Fppi, ReportKey, Samples, ShowProgress
 
 EXPLORATORY = (
-    "Exploratory: these rates are not corrected for size, occlusion or the number of slices looked at, "
-    "so some will stand out by chance."
+    "Exploratory: these are plain rates. Size or occlusion may explain a difference, "
+    "and if you look at many slices, some will stand out by luck."
 )
 
 
@@ -76,7 +78,7 @@ class Exploration:
     def view(self, cell: Cell | None = None) -> fo.DatasetView:
         terms = (cell or self.overall).terms
         objects = self._objects
-        if objects is not None and any(places.is_place(objects, term.column) for term in terms):
+        if objects is not None and any(term.column not in self.report.columns for term in terms):
             ids = objects.ids[rows_meeting(objects.attributes, terms)]
             return crops_view(self.dataset, objects.box_field, list(ids))
         view = report_view(self.dataset, self.report, terms, "all")
@@ -115,14 +117,19 @@ def explore(
     by: Annotated[str | Sequence[str], Option("One dimension, or two. In videos, also video or track.")] = (),
     where: Annotated[SliceLike, Option("A slice, such as “age = child and height < 50”.")] = None,
     *,
+    phrase: Annotated[
+        str | None, Option("Part them by how well they match these words, such as “pushing a bicycle”.")
+    ] = None,
+    about: About = PERSON,
     iou: Annotated[
         float | None, Option("Match again at this overlap, in place of the report's.", least=0.0, most=1.0)
     ] = None,
     confidence: Annotated[float | None, Option("Match again at this confidence.")] = None,
     fppi: Fppi = None,
     key: ReportKey = None,
+    progress: ShowProgress = True,
 ) -> Exploration:
-    """The miss rate along dimensions, or of a slice that you type, among a report's objects in ``samples``."""
+    """The miss rate along dimensions, a typed slice or a phrase, among a report's objects in ``samples``."""
     check_threshold(confidence, fppi)
     dataset = dataset_of(samples)
     report = load_report(samples, key)
@@ -130,9 +137,13 @@ def explore(
     errors, threshold = _match_again(report, outcomes, {"iou": iou, "confidence": confidence, "fppi": fppi})
     clustering = (cluster_tracks if report.is_by_track else cluster)(outcomes.objects, report.settings["group_by"])
     objects = places.with_places(outcomes.objects, _track_names(report, outcomes.objects, clustering))
+    terms = parse_slice(where, objects.attributes, places.choices_with_places(objects))
+    by = list(dict.fromkeys(column_named(name, objects.attributes) for name in as_names(by) or []))
+    if phrase is not None:
+        bands = bands_of_likeness(objects, phrase, about, progress)
+        objects = replace(objects, attributes=objects.attributes.join(bands))
+        by.insert(0, str(bands.name))
     table = objects.attributes
-    terms = parse_slice(where, table, places.choices_with_places(objects))
-    by = list(dict.fromkeys(column_named(name, table) for name in as_names(by) or []))
     if len(by) > 2:
         raise PearlOpsError(f"{len(by)} dimensions were given; explore one or two, and fix the others with where.")
     kept = rows_meeting(table, terms)
@@ -185,4 +196,6 @@ def _track_names(report: Report, objects: Objects, clustering: Clustering) -> pd
 def _bins(objects: Objects, name: str, kept: np.ndarray) -> dict[str, tuple[Condition, ...]]:
     if name == places.TRACK and places.is_place(objects, name):
         return places.track_bins(objects.subset(kept))
+    if name not in objects.stored:
+        return {band: (Condition(name, "==", band),) for band in BANDS}
     return bins_of(name, objects.attributes[name], cuts_for(objects.attributes).get(name))

@@ -1,7 +1,7 @@
 """Reports stored with a dataset, and the views behind their slices."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 import fiftyone as fo
@@ -16,12 +16,12 @@ from pearl_ops.objects import staleness
 from pearl_ops.objects.attributes import with_stored_attributes
 from pearl_ops.objects.clustering import cluster
 from pearl_ops.objects.origin import describe_stored
-from pearl_ops.objects.outcome_storage import outcome_attribute
+from pearl_ops.objects.outcome_storage import DISCOVERED, detail_attribute, outcome_attribute
 from pearl_ops.objects.outcomes import Outcomes
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.timelines import Tracks
 from pearl_ops.objects.track_rows import one_row_each
-from pearl_ops.report.data import OUTCOMES, Report, ReportSlice
+from pearl_ops.report.data import OUTCOMES, Report, ReportSlice, StoredColumn
 from pearl_ops.slices.conditions import Condition, rows_meeting
 from pearl_ops.store import runs
 from pearl_ops.store.locking import locked
@@ -55,6 +55,10 @@ def load_report(samples: Samples, key: ReportKey = None) -> Report:
         item["verified"] = verdicts.get(str(rank), "")
         review = reviews.get(review_key(dataset, key, content, [Condition(**term) for term in item["terms"]]))
         item["review"] = review and review.settings["result"]
+    level: Any = "box" if content["settings"]["field"] else "sample"
+    for item in content.get("discovered", []):
+        stored = StoredColumn(level, detail_attribute(dataset, key, DISCOVERED), member=item["phrase"])
+        content["columns"][item["terms"][0]["column"]] = asdict(stored)
     report = Report.from_dict(
         content | {"key": key},
         lambda item, outcome: report_view(dataset, report, item.terms, outcome),

@@ -14,29 +14,25 @@ from pearl_ops.core.progress import Progress
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects import covariates, measuring, staleness
 from pearl_ops.objects.causes import Causes
-from pearl_ops.objects.clustering import Clustering, cluster
-from pearl_ops.objects.origin import describe_origin, provenance, tagging_notes
-from pearl_ops.objects.outcome_storage import check_key, store_outcomes
+from pearl_ops.objects.clustering import cluster
+from pearl_ops.objects.origin import describe_origin
+from pearl_ops.objects.outcome_storage import CAUSE, DISCOVERED, OUTCOME, check_key, store_outcomes
 from pearl_ops.objects.outcomes import Outcomes, find_outcomes
 from pearl_ops.objects.question import Question, check_threshold
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.thresholds import read_pairs
-from pearl_ops.objects.timelines import Tracks, extent_of
+from pearl_ops.objects.timelines import Tracks
 from pearl_ops.objects.track_rows import cluster_tracks
-from pearl_ops.report.causes import describe_cause, telling_cause
-from pearl_ops.report.data import Report, ReportSlice
+from pearl_ops.report.data import Report
 from pearl_ops.report.tracks import track_table
-from pearl_ops.report.wording import ERROR_WORDS, SIDEWAYS, TRACK_ERRORS, describe
-from pearl_ops.slices.conditions import rows_meeting
+from pearl_ops.report.wording import ERROR_WORDS, TRACK_ERRORS
 from pearl_ops.slices.options import Alpha, Depth, MinSize
-from pearl_ops.slices.results import Findings
 from pearl_ops.slices.search import find_slices
 from pearl_ops.store.paths import box_paths, frame_field
 from pearl_ops.store.scope import Scope
-from pearl_ops.workflows.findings import evidence, reports
-from pearl_ops.workflows.findings.breakdown import break_down, too_few_videos
-from pearl_ops.workflows.findings.coverage import count_coverage
-from pearl_ops.workflows.findings.examples import draw_examples
+from pearl_ops.tagging.options import Device
+from pearl_ops.workflows.findings import discovering, reports
+from pearl_ops.workflows.findings.building import build_report
 from pearl_ops.workflows.findings.track_errors import describe_criterion, track_outcomes
 from pearl_ops.workflows.options import (
     Confidence,
@@ -52,6 +48,16 @@ from pearl_ops.workflows.options import (
     ShowProgress,
     TruthField,
 )
+
+TOO_FEW_TO_DISCOVER = "There is too little data to try phrases on it, so nothing was discovered."
+Discover = Annotated[
+    bool,
+    Option(
+        "Such as “carrying a ladder” or “fog”. It needs the images and the tagging model.",
+        "Also try phrases that no column names",
+        offered=Offered.FORM,
+    ),
+]
 
 
 @declared
@@ -93,7 +99,9 @@ def find_weaknesses(
     depth: Depth = 3,
     min_size: MinSize = defaults.MIN_SIZE,
     alpha: Alpha = 0.05,
+    discover: Discover = False,
     key: NewKey = None,
+    device: Device = None,
     progress: ShowProgress = True,
 ) -> Report:
     """Find the kinds of people, or other objects, that are missed more than chance, size and occlusion explain."""
@@ -124,23 +132,38 @@ def find_weaknesses(
     table, adjusted = _columns_to_search(counted, exclude, adjust_for, error)
     limits: dict[str, Any] = {"depth": depth, "min_size": min_size, "alpha": alpha}
     hints: dict[str, Any] = {"cuts": covariates.cuts_for(table), "symptoms": covariates.SYMPTOMS}
-    found = find_slices(table, outcomes.errors, clustering.clusters, adjusted, **limits, **hints)
+    will_discover = discover and len(counted) >= discovering.LEAST_OBJECTS * min_size
+    share = 1 - discovering.ALPHA_SHARE if will_discover else 1
+    found = find_slices(
+        table, outcomes.errors, clustering.clusters, adjusted, **limits | {"alpha": alpha * share}, **hints
+    )
+    discovered = discovering.Discovered(notes=[TOO_FEW_TO_DISCOVER] if discover else [])
+    if will_discover:
+        likenesses = discovering.Likenesses.of(boxes, counted, error, device, progress)
+        known = [*found.covariate_slices, *found.slices]
+        discovered = discovering.search_phrases(
+            likenesses, outcomes, clustering.clusters, table, adjusted, known, min_size=min_size, alpha=alpha
+        )
 
     settings = question.settings | limits | {"group_by": group_by, "exclude": exclude, "adjust_for": adjust_for}
     settings |= {"field": counted.box_field, "criterion": criterion}
-    report = _report(outcomes, table, found, clustering, settings | {"adjust_for": adjusted})
+    report = build_report(outcomes, table, found, discovered, clustering, settings | {"adjust_for": adjusted})
     report.tracks = track_rows
     report.about = describe_origin(boxes, [pred_field] if error in ERROR_WORDS else [])
 
     # Store.
     origin["made_from"] |= staleness.digests(scope.dataset, {"attributes": staleness.attribute_paths(counted)})
     measuring.store_measurements(boxes, boxes.attributes)
-    each_outcome = np.where(outcomes.errors, outcomes.words.bad, outcomes.words.good)
+    stored = pd.DataFrame({OUTCOME: np.where(outcomes.errors, outcomes.words.bad, outcomes.words.good)}, dtype=object)
+    if discovered.slices:
+        stored[DISCOVERED] = pd.Series(discovered.phrases_of_each(), dtype=object)
     if error in TRACK_ERRORS:
         boxes = boxes.subset(tracks.boxes.index.to_numpy())
-        each_outcome = each_outcome[tracks.boxes["number"]]
-    causes = outcomes.causes.table.loc[boxes.ids, "cause"].tolist() if outcomes.causes else None
-    key = store_outcomes(boxes, reports.STEP, key, settings, each_outcome.tolist(), report.to_dict() | origin, causes)
+        stored = stored.iloc[tracks.boxes["number"]]
+    details = {str(name): values.tolist() for name, values in stored.items()}
+    if outcomes.causes:
+        details[CAUSE] = outcomes.causes.table.loc[boxes.ids, "cause"].tolist()
+    key = store_outcomes(boxes, reports.STEP, key, settings, details.pop(OUTCOME), report.to_dict() | origin, details)
     staleness.mark_current(scope.dataset, key, origin["made_from"])
     return reports.load_report(scope.dataset, key)
 
@@ -182,67 +205,3 @@ def _columns_to_search(
         return table, covariates.usual_covariates(objects, table)
     covariates.require_columns(objects.attributes, adjust_for)
     return table, [name for name in adjust_for if name in table]
-
-
-def _report(
-    outcomes: Outcomes, table: pd.DataFrame, found: Findings, clustering: Clustering, settings: dict[str, Any]
-) -> Report:
-    objects = outcomes.objects
-    stored = {name: objects.stored[name] for name in table if name != covariates.IS_SIDEWAYS}
-    has_tags = any(column.is_tag for column in stored.values())
-    quality = evidence.tag_quality(objects, clustering.clusters)
-    slices = _report_slices(found, outcomes, clustering)
-    notes = [*outcomes.notes, *objects.notes, *tagging_notes(objects), *clustering.notes]
-    return Report(
-        dataset=objects.scope.dataset.name,
-        key="",
-        slices=slices,
-        people=found.size,
-        misses=found.misses,
-        interval=found.interval,
-        images=len(objects.images),
-        false_positives=int(outcomes.false_positives.sum()),
-        slices_tested=found.slices_tested,
-        settings=settings | {"clusters": found.clusters},
-        columns=stored,
-        notes=notes + too_few_videos(table, clustering.videos),
-        provenance=provenance(objects, settings["pred_field"]),
-        words=outcomes.words,
-        power=evidence.power(found, has_tags, quality, settings["min_size"]),
-        coverage=count_coverage(replace(objects, attributes=objects.attributes[list(stored)]), settings["min_size"]),
-        tag_quality=quality,
-        causes=outcomes.causes.count(objects.ids) if outcomes.causes else {},
-        breakdown=break_down(objects.attributes, outcomes.errors, clustering.videos, slices),
-    )
-
-
-def _report_slices(found: Findings, outcomes: Outcomes, clustering: Clustering) -> list[ReportSlice]:
-    objects = outcomes.objects
-    slices = []
-    for position, item in enumerate(found.covariate_slices + found.slices):
-        terms = tuple(SIDEWAYS if term.column == covariates.IS_SIDEWAYS else term for term in item.terms)
-        rows = rows_meeting(objects.attributes, terms)
-        extent = extent_of(clustering, rows)
-        slices.append(
-            ReportSlice(
-                **vars(replace(item, terms=terms)),
-                description=describe(terms, objects.tagged, outcomes.words.noun),
-                is_covariate=position < len(found.covariate_slices),
-                words=outcomes.words,
-                examples=draw_examples(objects, rows & outcomes.errors),
-                tracks=None if outcomes.asked.error == "false_positive" else extent["tracks"],
-                videos=extent["videos"],
-                **_why(outcomes, rows),
-            )
-        )
-    return slices
-
-
-def _why(outcomes: Outcomes, rows: np.ndarray) -> dict[str, Any]:
-    """A slice's ``causes``, and the words for the one that sets it apart."""
-    if outcomes.causes is None:
-        return {}
-    ids = outcomes.objects.ids
-    own = outcomes.causes.count(ids[rows])
-    cause = telling_cause(own, int(rows.sum()), outcomes.causes.count(ids), len(ids))
-    return {"causes": own, "cause": str(cause), "why": describe_cause(cause, own, outcomes.causes.recovery(ids[rows]))}
