@@ -57,8 +57,8 @@ def _match_crops(objects: Objects, phrases: list[Phrase], tagger: Tagger, progre
 def _match_scenes(objects: Objects, phrases: list[Phrase], tagger: Tagger, progress: Progress) -> np.ndarray:
     """In a video, one frame speaks for those that follow it."""
     table = objects.table
-    stretch = (table["frame"] // FRAMES_A_SCENE).map(str)
-    scenes = pd.factorize((table["video"].astype(object) + "\n" + stretch).fillna(table["sample_id"]))[0]
+    places = pd.DataFrame({"file": table["video"].fillna(table["sample_id"]), "part": table["frame"] // FRAMES_A_SCENE})
+    scenes = places.groupby(["file", "part"], sort=False, dropna=False).ngroup().to_numpy()
     rows = in_decoding_order(objects, np.unique(scenes, return_index=True)[1])
     sources = [CropSource(path, WHOLE_IMAGE) for path, _ in objects.subset(rows).sources()]
     return likeness(tagger, sources, phrases, "", progress)[np.argsort(scenes[rows])][scenes]

@@ -199,7 +199,7 @@ class Report:
 
     @cached_property
     def out_of_date(self) -> list[str]:
-        """Which of ``boxes``, ``predictions``, ``tags``, ``attributes``, ``label reviews`` and ``images`` have changed."""
+        """Which of ``boxes``, ``predictions``, ``tags``, ``attributes``, ``label reviews`` and ``images`` changed."""
         return self._find_changes()
 
     @property

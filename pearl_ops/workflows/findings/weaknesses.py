@@ -134,9 +134,8 @@ def find_weaknesses(
     hints: dict[str, Any] = {"cuts": covariates.cuts_for(table), "symptoms": covariates.SYMPTOMS}
     will_discover = discover and len(counted) >= discovering.LEAST_OBJECTS * min_size
     share = 1 - discovering.ALPHA_SHARE if will_discover else 1
-    found = find_slices(
-        table, outcomes.errors, clustering.clusters, adjusted, **limits | {"alpha": alpha * share}, **hints
-    )
+    own_limits = limits | {"alpha": alpha * share}
+    found = find_slices(table, outcomes.errors, clustering.clusters, adjusted, **own_limits, **hints)
     discovered = discovering.Discovered(notes=[TOO_FEW_TO_DISCOVER] if discover else [])
     if will_discover:
         likenesses = discovering.Likenesses.of(boxes, counted, error, device, progress)
