@@ -15,6 +15,7 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.table import Objects
+from pearl_ops.ontology.accuracy import MeasuredAccuracy
 from pearl_ops.ontology.loading import OntologyLike, load_ontology
 from pearl_ops.ontology.model import Dimension, Ontology
 from pearl_ops.store import runs
@@ -67,6 +68,31 @@ def tagged_dimensions(settings: Mapping[str, Any]) -> dict[str, Dimension]:
     """Those of a tagging whose tags no later one has wholly replaced."""
     dimensions = stored_ontology(settings).dimensions
     return {name: dimensions[name] for name in settings.get("dimensions", dimensions)}
+
+
+def measured_accuracies(taggings: Taggings) -> dict[str, MeasuredAccuracy | None]:
+    """By attribute, such as ``tag_hat``: the accuracy measured for what made its tags, or ``None``.
+
+    It is ``None`` for another model, rule or wording than was measured, for a trained checkpoint, where a calibration
+    moved tags, and where some of the attribute's tags come from any of these.
+    """
+    found: dict[str, MeasuredAccuracy | None] = {}
+    for settings in taggings.values():
+        calibrated = json.loads(settings.get("calibration") or "{}").get("dimensions", {})
+        for name, dimension in tagged_dimensions(settings).items():
+            attribute = settings["prefix"] + name
+            accuracy = dimension.accuracy(settings["revision"], settings["scoring"])
+            is_shifted = bool(calibrated.get(name, {}).get("shifts"))
+            if is_shifted:
+                accuracy = None
+            found[attribute] = _lower(found.get(attribute, accuracy), accuracy)
+    return found
+
+
+def _lower(one: MeasuredAccuracy | None, other: MeasuredAccuracy | None) -> MeasuredAccuracy | None:
+    if one is None or other is None:
+        return None
+    return min(one, other, key=lambda item: item.balanced_accuracy)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """An ontology, checked and with its prompts spelled out."""
 
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,7 +17,8 @@ from pearl_ops.core.files import replacing, snake_case
 from pearl_ops.core.nesting import check_content
 from pearl_ops.core.saving import check_replaceable
 from pearl_ops.core.validation import read_mapping
-from pearl_ops.ontology.prompts import default_prompts, spell_out
+from pearl_ops.ontology.accuracy import MeasuredAccuracy, measured_for
+from pearl_ops.ontology.prompts import choose_region, default_prompts, spell_out
 from pearl_ops.ontology.schema import FORMAT_VERSION, WrittenDimension
 
 MAX_PROMPTS_IN_ALL = 100_000
@@ -50,6 +53,7 @@ class Dimension:
         prompts, value_requires = spell_out(name, written, subject, place)
         absent = (written.absent or default_prompts(name, "no", subject)) if written.multi_label else ()
         as_written = written.model_dump(exclude={"values", "prompts", "absent"})
+        as_written["region"] = choose_region(name, written, subject)
         return cls(name, prompts, absent=absent, value_requires=value_requires, **as_written)
 
     @property
@@ -59,6 +63,21 @@ class Dimension:
     @property
     def parents(self) -> set[str]:
         return {name for requirements in (self.requires, *self.value_requires.values()) for name in requirements}
+
+    @property
+    def wording(self) -> str:
+        """A digest of all that decides its probabilities, under a given model and rule."""
+        parts = [self.region, list(self.prompts.items()), self.multi_label, self.absent]
+        return hashlib.blake2b(json.dumps(parts).encode(), digest_size=8).hexdigest()
+
+    @property
+    def measured(self) -> list[MeasuredAccuracy]:
+        """Its accuracy under each model that was measured with exactly these prompts and this region."""
+        return measured_for(self.wording)
+
+    def accuracy(self, revision: str, scoring: str) -> MeasuredAccuracy | None:
+        """Under the weights of this revision and this scoring rule, if that was measured."""
+        return next((item for item in self.measured if (item.revision, item.scoring) == (revision, scoring)), None)
 
     def to_dict(self) -> dict[str, Any]:
         def plain(requirements: Requirements) -> dict[str, list[str]]:
