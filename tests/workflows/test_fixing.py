@@ -45,6 +45,7 @@ def test_a_fix_is_verified_with_what_it_broke(street):
     report = po.find_weaknesses(street)
     verified = po.verify_fix(report, "retrained")
     assert [item.verdict for item in verified.slices] == ["fixed"]
+    assert po.load_report(street, report.key).slices[0].state == "fixed"
     assert [item.size for item in verified.worse] == [60] and verified.worse[0].newly_missed == 30
     assert [item.verdict for item in po.verify_fix(report, "predictions").slices] == ["unchanged"]
     assert "FIXED: people" in CliRunner().invoke(cli, ["verify-fix", street.name, "retrained"]).output

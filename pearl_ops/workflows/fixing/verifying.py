@@ -17,8 +17,8 @@ from pearl_ops.report.wording import describe
 from pearl_ops.slices.conditions import encode_column, rows_meeting
 from pearl_ops.slices.fixes import Verdict, judge_fixes
 from pearl_ops.slices.paired import Change, find_changes
-from pearl_ops.store.scope import load_samples
-from pearl_ops.workflows.findings.reports import load_report, report_outcomes
+from pearl_ops.store.scope import dataset_of, load_samples
+from pearl_ops.workflows.findings.reports import load_report, record_verdicts, report_outcomes
 from pearl_ops.workflows.options import Fppi, PredictionField, ReportKey, Samples
 
 NewConfidence = Annotated[
@@ -77,10 +77,13 @@ def verify_stored(
     limits: dict[str, Any] = {name: report.settings[name] for name in ("depth", "min_size", "alpha")}
     columns = [encode_column(name, values, limits["min_size"], cuts.get(name)) for name, values in table.items()]
     columns = [column for column in columns if column.conditions]
-    weak = [item for item in report.slices if rows_meeting(table, item.terms).any()]
+    weak = [item for item in report.findings if rows_meeting(table, item.terms).any()]
     fixes = judge_fixes(table, columns, before.errors, errors, clustering.clusters, weak, limits["alpha"])
     hints: dict[str, Any] = {"adjust_for": covariates.usual_covariates(objects, table), "symptoms": covariates.SYMPTOMS}
     changes = find_changes(table, before.errors, errors, clustering.clusters, cuts=cuts, **hints, **limits)
+
+    if len(objects) == report.people:  # a verdict on a part of them is not the slice's
+        record_verdicts(dataset_of(samples), report, {item.terms: item.verdict for item in fixes})
 
     known = {frozenset(item.terms) for item in weak}
     return Verification(
