@@ -1,5 +1,6 @@
 """The outcome of each object: whether it has the error that was asked about."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,13 +8,17 @@ import pandas as pd
 
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.matching.faults import Fault
 from pearl_ops.matching.roles import Role
 from pearl_ops.objects.causes import Causes
-from pearl_ops.objects.pairs import Pairs
+from pearl_ops.objects.label_reviews import confirmed_errors, still_standing
+from pearl_ops.objects.pairs import Pairs, all_in_error
 from pearl_ops.objects.question import Question
 from pearl_ops.objects.table import Objects, shows_nothing
 from pearl_ops.objects.thresholds import match_pairs, read_pairs, threshold_notes, with_threshold
+from pearl_ops.report.faults import describe_reviewed
 from pearl_ops.report.wording import ERROR_WORDS, TRACK_ERRORS, Words
+from pearl_ops.store.boxes import XYWH
 from pearl_ops.store.scope import Scope
 
 
@@ -66,7 +71,7 @@ def find_outcomes(scope: Scope, question: Question, pairs: Pairs | None = None) 
         raise PearlOpsError(f"No prediction in {question.pred_field!r} counts at these settings; lower the confidence.")
 
     notes = [*pairs.notes, *threshold_notes(pairs, question)]
-    if ignored := int((truth["role"] == Role.IGNORED.value).sum()):
+    if ignored := int((truth["role"] == Role.IGNORED.value).sum() - np.sum(truth.get("is_misdrawn", 0))):
         riders = "riders, " if question.kind.name == "person" else ""
         notes.append(f"{ignored:,} boxes of {riders}crowds and ignore regions are neither hits nor misses.")
     is_empty = shows_nothing(boxes)
@@ -85,6 +90,7 @@ def _from_column(scope: Scope, question: Question) -> Outcomes:
     name = question.error
     is_per_image = scope.frames.has_field(name) or not scope.box_fields()
     objects = Objects.of(scope, None if is_per_image else question.gt_field, question.kind)
+    objects, notes = _without_label_errors(objects)
     given = objects.values(name)
     if not (known := given.notna().to_numpy()).any():
         raise PearlOpsError(f"No box or image has a value in {name!r}; name your column, or {some(ERROR_WORDS)}.")
@@ -102,7 +108,19 @@ def _from_column(scope: Scope, question: Question) -> Outcomes:
     errors = (numbers < (-np.inf if below is None else below)) | (numbers > (np.inf if above is None else above))
 
     words = Words("images" if is_per_image else question.kind.noun, "in error", "correct")
-    notes = [] if known.all() else [f"{(~known).sum():,} {words.noun} have no {name!r}, and were left out."]
+    if not known.all():
+        notes.append(f"{(~known).sum():,} {words.noun} have no {name!r}, and were left out.")
     if question.confidence is None:
         question = replace(question, confidence=defaults.CONFIDENCE)  # unused, but a report's identity hashes it
     return Outcomes(objects.subset(known), errors, words, notes=notes, question=question)
+
+
+def _without_label_errors(objects: Objects) -> tuple[Objects, list[str]]:
+    errors = still_standing(confirmed_errors(objects.scope.dataset, objects.kind), objects.table[XYWH])
+    errors = [answer for answer in errors if answer.kind != Fault.UNLABELLED]
+    if not errors:
+        return objects, []
+    if len(errors) == len(objects):
+        raise all_in_error(str(objects.box_field))
+    kept = objects.subset(~objects.ids.isin([answer.label_id for answer in errors]))
+    return kept, [describe_reviewed(Counter(answer.kind for answer in errors), 0)]

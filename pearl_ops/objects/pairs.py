@@ -1,7 +1,7 @@
 """Ground truth and predictions side by side, image by image."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from pearl_ops.core.defaults import UNLABELLED_TAG
 from pearl_ops.core.errors import PearlOpsError, some, warn
 from pearl_ops.matching.roles import Kind, Role
+from pearl_ops.objects.label_reviews import confirmed_errors, without_errors
 from pearl_ops.objects.table import read_truth, with_roles
 from pearl_ops.store import prediction_field
 from pearl_ops.store.boxes import read_boxes
@@ -30,6 +31,17 @@ class Pairs:
 
     @classmethod
     def of(cls, scope: Scope, pred_field: str, gt_field: str, kind: Kind) -> "Pairs":
+        """Without the label errors that a review has confirmed."""
+        pairs = cls.as_labelled(scope, pred_field, gt_field, kind)
+        if not (errors := confirmed_errors(scope.dataset, kind)):
+            return pairs
+        truth, predictions, note = without_errors(errors, pairs.truth, pairs.predictions)
+        if not truth["is_chosen"].any():
+            raise all_in_error(gt_field)
+        return replace(pairs, truth=truth, predictions=predictions, notes=[*pairs.notes, *filter(None, [note])])
+
+    @classmethod
+    def as_labelled(cls, scope: Scope, pred_field: str, gt_field: str, kind: Kind) -> "Pairs":
         scope.require_boxes(pred_field)
         if pred_field == gt_field:
             raise PearlOpsError(f"{gt_field!r} cannot be both the predictions and the ground truth; choose two fields.")
@@ -65,6 +77,10 @@ class Pairs:
         for sample_id in self.images.index:
             rows = truth.get(sample_id, none)
             yield rows[is_counted[rows]], rows[~is_counted[rows]], predictions.get(sample_id, none)
+
+
+def all_in_error(field: str) -> PearlOpsError:
+    return PearlOpsError(f"Every box of {field!r} in this view was reviewed as a label error; widen the view.")
 
 
 def _check_classes_kept(scope: Scope, field: str, kind: Kind) -> None:

@@ -11,7 +11,7 @@ import fiftyone as fo
 from pearl_ops.core import defaults
 from pearl_ops.core.video import split_frame
 from pearl_ops.matching.roles import Kind
-from pearl_ops.objects import taggings
+from pearl_ops.objects import label_reviews, taggings
 from pearl_ops.objects.table import Objects
 from pearl_ops.store import runs
 from pearl_ops.store.digests import digest_of, edit_stamp
@@ -20,6 +20,7 @@ from pearl_ops.store.images import paths_with_text
 from pearl_ops.store.paths import attribute_path, get_field, split_path, value_path
 
 PIECE_BYTES = 8192
+REVIEWS = "label reviews"
 
 Parts = Mapping[str, Sequence[str]]
 """The paths that make up the boxes, the predictions, and so on."""
@@ -48,7 +49,11 @@ def attribute_paths(objects: Objects) -> list[str]:
 
 
 def digests(dataset: fo.Dataset, parts: Parts) -> dict[str, dict]:
-    return {name: {"paths": list(paths), "digest": digest_of(dataset, paths)} for name, paths in parts.items()}
+    """Rates also rest on the reviewed label errors. With none that part is absent, as stored keys hash the result."""
+    made = {name: {"paths": list(paths), "digest": digest_of(dataset, paths)} for name, paths in parts.items()}
+    if _is_of_rates(parts) and (errors := label_reviews.error_digests(dataset)):
+        return made | {REVIEWS: errors}
+    return made
 
 
 def image_digests(objects: Objects) -> dict[str, Any]:
@@ -59,7 +64,7 @@ def image_digests(objects: Objects) -> dict[str, Any]:
 def mark_current(dataset: fo.Dataset, key: str, made_from: Mapping[str, dict]) -> None:
     """Once a result's own writes are done. Digests take seconds on 100,000 boxes, and this spares them."""
     stamp = edit_stamp(dataset)
-    if not any(_is_changed(dataset, part) for part in made_from.values()):
+    if not any(_is_changed(dataset, part) for part in _of_fields(made_from).values()):
         runs.update_settings(dataset, key, current_at=stamp)
 
 
@@ -68,14 +73,31 @@ def changed_parts(dataset: fo.Dataset, key: str, field: str | None, stored: Mapp
     run = runs.list_runs(dataset).get(key)
     settings = run.settings if run else {}
     is_edited = not run or settings.get("current_at", stored.get("current_at")) != edit_stamp(dataset)
+    made_from = stored["made_from"]
     changed = []
-    for name, part in stored["made_from"].items():
+    for name, part in _of_fields(made_from).items():
         has_other_tags = name == "tags" and part["paths"] != tag_paths(dataset, field, Kind.from_settings(settings))
         if has_other_tags or (is_edited and _is_changed(dataset, part)):
             changed.append(name)
+    if _is_of_rates(made_from) and _has_other_errors(dataset, Kind.from_settings(settings), made_from):
+        changed.append(REVIEWS)
     if run and "image_files" in stored and _are_replaced(paths_with_text(dataset, run.fields), stored["image_files"]):
         changed.append("images")
     return changed
+
+
+def _is_of_rates(parts: Mapping[str, Any]) -> bool:
+    """A diagnosis of the tagger reads the boxes too, but counts no misses."""
+    return "boxes" in parts and "predicted tags" not in parts
+
+
+def _of_fields(made_from: Mapping[str, dict]) -> dict[str, dict]:
+    return {name: part for name, part in made_from.items() if name != REVIEWS}
+
+
+def _has_other_errors(dataset: fo.Dataset, kind: Kind, made_from: Mapping[str, dict]) -> bool:
+    changed = label_reviews.error_digests(dataset).items() ^ made_from.get(REVIEWS, {}).items()
+    return any(label_reviews.concerns(objects, kind) for objects, _ in changed)
 
 
 def _is_changed(dataset: fo.Dataset, part: Mapping[str, Any]) -> bool:
