@@ -68,9 +68,10 @@ def _without_subject(words: list[str]) -> list[str]:
     if words[:3] == ["a", "photo", "of"]:
         words = words[3:]
     words = list(dropwhile(english.AUXILIARIES.__contains__, words))
-    after_article = words[1:] if words[:1] in (["a"], ["the"]) else words
-    if after_article and after_article[0] in english.ANYONE:
-        words = after_article[1:]
+    if len(words) > 1 and words[0] in ("a", "the") and words[1] in english.ANYONE:
+        words = words[2:]
+    elif len(words) > 1 and words[0] in english.ANYONE and not _is_noun(words[1:]):  # not "street lamps"
+        words = words[1:]
     return list(dropwhile(english.AUXILIARIES.__contains__, words))
 
 
@@ -124,6 +125,11 @@ def _names_the_subject(words: list[str], subject: str) -> bool:
     nouns = english.KINDS[subject] | english.ANYONE
     acts = any(word in nouns and _is_verb(words[at + 1 :]) for at, word in enumerate(words))
     return acts or _head(words) in nouns
+
+
+def _is_noun(words: list[str]) -> bool:
+    small_words = english.AUXILIARIES | english.NEGATIONS | english.OWNING | english.PREPOSITIONS
+    return not (words[0] in small_words or _is_verb(words) or _is_adjective(words[0]))
 
 
 def _is_verb(words: list[str]) -> bool:

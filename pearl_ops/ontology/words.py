@@ -12,7 +12,7 @@ OWNING = _words("has have having with")
 PREPOSITIONS = _words(
     "in on at under behind near beside between among against from next inside outside across along over with by of to"
 )
-PARTICLES = _words("up down away back forward forwards backwards left right sideways still alone around off out fast")
+PARTICLES = _words("up down away back forward forwards backwards left right sideways still alone around off out front")
 
 PARTICIPLES = {
     "wearing": ("wear", "wears"),
@@ -62,7 +62,8 @@ CATEGORIES = _words(
 )
 UNCOUNTED = _words(
     "hair skin clothing luggage baggage footwear headwear eyewear gear equipment makeup jewelry jewellery camouflage "
-    "denim fog rain snow haze glare traffic damage rust cargo feet teeth food ppe blur shade darkness night dusk dawn"
+    "denim fog rain snow haze glare traffic damage rust cargo feet teeth food ppe blur shade darkness night dusk dawn "
+    "glass shadow silhouette scaffolding sportswear mud advertising smoke water machinery sunshine"
 )
 SINGULARS_IN_S = _words("bus dress harness canvas")
 

@@ -29,6 +29,8 @@ def made(name, values=("yes", "no"), subject="person", **settings):
         ("long hair", "a person with long hair"),
         ("in wheelchair", "a person in a wheelchair"),
         ("looking at phone", "a person looking at a phone"),
+        ("in front of a wall", "a person in front of a wall"),
+        ("person_has_dog", "a person with a dog"),
         ("wears uniform", "a person wearing a uniform"),
         ("a person partly hidden by a car", "a person partly hidden by a car"),
     ],
