@@ -45,7 +45,25 @@ class OpenClipBackbone(Backbone):
         return bool(self._tokenizer([text, ""], context_length=length)[:, -1].diff() == 0)
 
     def text_features(self, texts: list[str]) -> torch.Tensor:
-        return self.model.encode_text(self._tokenizer(texts).to(self.device))
+        tokens = self._tokenizer(texts).to(self.device)
+        if self._ignores_padding():
+            return self._without_padding(tokens)
+        return self.model.encode_text(tokens)
+
+    def _ignores_padding(self) -> bool:
+        """As in OpenAI's models: each token sees only earlier ones, and the end-of-text token gives the embedding."""
+        model = self.model
+        is_causal = type(model) is open_clip.CLIP and model.attn_mask is not None
+        return is_causal and model.text_pool_type == "argmax" and isinstance(model.text_projection, torch.Tensor)
+
+    def _without_padding(self, tokens: torch.Tensor) -> torch.Tensor:
+        """``encode_text`` up to the longest text's end. A prompt fills about a sixth of the 77 places."""
+        model = self.model
+        ends = tokens.argmax(dim=-1)
+        length = int(ends.max()) + 1
+        embedded = model.token_embedding(tokens[:, :length]) + model.positional_embedding[:length]
+        states = model.transformer(embedded, attn_mask=model.attn_mask[:length, :length])
+        return model.ln_final(states[torch.arange(len(tokens)), ends]) @ model.text_projection
 
     def image_features(self, crops: Sequence[Image.Image]) -> torch.Tensor:
         return self.model.encode_image(self.pixels(crops))
