@@ -59,8 +59,8 @@ class LabelBatch:
     def view(self) -> fo.DatasetView:
         return crops_view(self.objects.scope.dataset, self.objects.box_field, [crop.id for crop in self.crops])
 
-    def answer(self, answers: Mapping[str, str]) -> int:
-        """Store ``{crop.id: value}`` for some or all of the crops, and return how many were stored."""
+    def answer(self, answers: Mapping[str, str | None]) -> int:
+        """Store ``{crop.id: value}`` for any of the crops, and return how many. ``None`` takes an answer back."""
         return _store(self.objects, self.dimension, answers)
 
     def __str__(self) -> str:
@@ -121,7 +121,7 @@ def next_to_label(
 def store_labels(
     samples: Samples,
     dimension: str,
-    answers: Mapping[str, str],
+    answers: Mapping[str, str | None],
     field: str | None = None,
     ontology: OntologyLike | None = None,
     *,
@@ -166,10 +166,10 @@ def _can_be_judged(tagger: Tagger, dimension: Dimension, vectors: Vectors, visib
     return pd.Series(tagger.decide(vectors, visibility)[dimension.name].values).isin(dimension.values).to_numpy()
 
 
-def _store(objects: Objects, dimension: Dimension, answers: Mapping[str, str]) -> int:
+def _store(objects: Objects, dimension: Dimension, answers: Mapping[str, str | None]) -> int:
     """As a review does: an answer holds for its whole track, also outside the view, unless the dimension changes."""
     asked = Asked(dimension.name, dimension.values, False, objects.box_field, [])
-    checked = {crop_id: check_answer(asked, given) for crop_id, given in answers.items()}
+    checked = {crop_id: None if given is None else check_answer(asked, given) for crop_id, given in answers.items()}
     everyone = Objects.of(Scope.whole(objects.scope.dataset), objects.box_field, objects.kind)
     if unknown := [crop_id for crop_id in checked if crop_id not in everyone.ids]:
         raise PearlOpsError(f"Nobody here has the id {unknown[0]!r}; answer for the crops that were offered.")
@@ -181,7 +181,7 @@ def _store(objects: Objects, dimension: Dimension, answers: Mapping[str, str]) -
         in_videos = whole_videos(everyone.subset(everyone.ids.isin(list(checked))))
         tracks = pd.Series(sure_tracks(in_videos), in_videos.ids)
         by_track = {tracks[crop_id]: value for crop_id, value in checked.items()}
-        values = tracks.map(by_track).dropna().to_dict() | checked
+        values = {box: by_track[track] for box, track in tracks.items() if track in by_track} | checked
     sample_ids = everyone.table["sample_id"]
     with transaction(objects.scope.dataset) as pending:
         store_answers(pending, asked, {crop_id: (sample_ids[crop_id], value) for crop_id, value in values.items()})
