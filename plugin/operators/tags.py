@@ -1,10 +1,15 @@
 """Operators that tag objects, check the tags and train a tagger."""
 
+import base64
+import io
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 import fiftyone.operators as foo
+import pandas as pd
 from fiftyone.operators import types
+from PIL import Image
 
 import pearl_ops as po
 from pearl_ops.core import defaults
@@ -12,7 +17,6 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import snake_case
 from pearl_ops.core.options import REQUIRED, Offered, Option, Picks
 from pearl_ops.core.progress import Progress
-from pearl_ops.core.regions import BODY_REGIONS
 from pearl_ops.core.saving import check_writable_file
 from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.taggings import all_taggings
@@ -21,11 +25,15 @@ from pearl_ops.store.paths import attribute_path, has_field
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
 from pearl_ops.training.trainer import check_out_dir
+from pearl_ops.workflows.tags.crops import side_by_side
+from pearl_ops.workflows.tags.previewing import YES_OR_NO, Preview, own_ontology
 
-from ..text import markdown_table, split_list
+from ..text import markdown, markdown_table
 from .base import Step
 
 FINE_TUNING = {"captions", "attribute_loss", "epochs", "batch_size", "learning_rate"}
+COUNTED_AFTER_TAGGING = 2000
+"""Their embeddings are then in the cache."""
 
 
 class Tag(Step):
@@ -36,67 +44,97 @@ class Tag(Step):
 
 
 class NewDimension(TypedDict):
-    name: Annotated[str, Option("Such as: posture", offered=Offered.FORM, default=REQUIRED)]
-    values: Annotated[str, Option("With commas between: standing, sitting", offered=Offered.FORM, default=REQUIRED)]
-    prompts: Annotated[
-        str,
-        Option("With semicolons between and {} for the value: a photo of a person {}", offered=Offered.FORM),
-    ]
-    region: Annotated[
-        str,
-        Option("Where to look.", "Part of the body", offered=Offered.FORM, choices=list(BODY_REGIONS), default="whole"),
-    ]
-    multi_label: Annotated[
-        bool,
-        Option("Each is then a yes or a no.", "Several values can hold at once", offered=Offered.FORM, default=False),
+    preview_only: Annotated[
+        bool, Option("On a sample, without storing any tag.", "Only try it", offered=Offered.FORM, default=False)
     ]
     overwrite: Annotated[
         bool, Option("Their reviews stay.", "Replace the tags of that name", offered=Offered.FORM, default=False)
     ]
 
 
+@dataclass
+class Added:
+    preview: Preview
+    outcome: str
+
+    def __str__(self) -> str:
+        return "\n".join([self.outcome, self.preview.headline, *self.preview.warnings])
+
+
 class AddDimension(Step):
     step_name = "add_dimension"
     title = "add a dimension"
     summary = "Tag along a dimension of your own"
-    sources = (NewDimension, po.tag)
+    sources = (po.preview_dimension, NewDimension, po.tag)
 
     def hidden(self, ctx: Any) -> set[str]:
-        return {"ontology", "dimensions", "calibration"} | (set() if self._taken_field(ctx) else {"overwrite"})
+        hidden = {"ontology", "dimensions", "calibration"}
+        if not ctx.params.get("preview_only"):
+            hidden.add("sample_size")
+        return hidden if self._taken_field(ctx) else hidden | {"overwrite"}
 
     def finish_form(self, ctx: Any, inputs: types.Object) -> None:
+        if self.value(ctx, "name"):
+            (dimension,) = self._ontology(ctx).dimensions.values()
+            rows = [(value, " | ".join(prompts), dimension.region) for value, prompts in dimension.prompts.items()]
+            inputs.md(markdown_table(pd.DataFrame(rows, columns=["value", "prompts", "region"])), name="made_prompts")
         self._check_name(ctx)
-        if ctx.params.get("name") and ctx.params.get("values"):
-            self._ontology(ctx)
 
-    def run(self, ctx: Any, progress: Progress) -> object:
+    def run(self, ctx: Any, progress: Progress) -> Added:
+        if ctx.params.get("preview_only"):
+            return Added(self._preview(ctx, progress), "Nothing is stored yet.")
         self._check_name(ctx)
-        return self.call(ctx, po.tag, progress, ontology=self._ontology(ctx))
+        tagged = self.call(ctx, po.tag, progress, ontology=self._ontology(ctx))
+        return Added(self._preview(ctx, progress, sample_size=COUNTED_AFTER_TAGGING), str(tagged))
+
+    def output(self, ctx: Any, result: Any, message: str) -> Any:
+        outputs = types.Object()
+        outputs.str("message", view=types.MarkdownView())
+        shown = {"message": message}
+        for number, (value, crops) in enumerate(result.preview.likeliest.items()):
+            outputs.str(f"prompts_{number}", view=types.MarkdownView())
+            prompts = markdown(" | ".join(result.preview.prompts[value]))
+            shown[f"prompts_{number}"] = f"**{markdown(value)}**, with its likeliest crops: {prompts}"
+            if crops:
+                outputs.str(f"crops_{number}", view=types.ImageView())
+                shown[f"crops_{number}"] = _as_data_uri(side_by_side(crops))
+        return ctx.ops.show_output(types.Property(outputs).to_json(), shown)
+
+    def _preview(self, ctx: Any, progress: Progress, **chosen: Any) -> Preview:
+        return self.call(ctx, po.preview_dimension, progress, values=self._values(ctx), **chosen)
+
+    def _values(self, ctx: Any) -> Any:
+        """As typed, since an ontology also takes semicolons between them."""
+        return ctx.params.get("values") or YES_OR_NO
 
     def _check_name(self, ctx: Any) -> None:
         if (path := self._taken_field(ctx)) and not ctx.params.get("overwrite"):
             raise PearlOpsError(f"{path} already holds tags; choose another name, or replace them (overwrite=True).")
 
     def _taken_field(self, ctx: Any) -> str | None:
-        if not (name := snake_case(ctx.params.get("name") or "")):
+        if ctx.params.get("preview_only") or not (name := snake_case(ctx.params.get("name") or "")):
             return None
         field = choose_field(Scope.whole(ctx.dataset), ctx.params.get("field"), self.kind(ctx))
         path = attribute_path(field, ctx.params.get("prefix", defaults.TAG_PREFIX) + name)
         return path if has_field(ctx.dataset, path) else None
 
     def _ontology(self, ctx: Any) -> Ontology:
-        name = self.value(ctx, "name")
-        settings = {key: value for key in ("values", "region", "multi_label") if (value := self.value(ctx, key))}
-        settings["prompts"] = split_list(self.value(ctx, "prompts") or "", ";")
-        return po.load_ontology({"name": f"custom_{snake_case(name)}", "dimensions": {name: settings}})
+        settings = {key: value for key in ("prompts", "region", "multi_label") if (value := self.value(ctx, key))}
+        return own_ontology(self.value(ctx, "name"), self._values(ctx), self.kind(ctx), **settings)
+
+
+def _as_data_uri(image: Image.Image) -> str:
+    stream = io.BytesIO()
+    image.save(stream, "JPEG", quality=85)
+    return f"data:image/jpeg;base64,{base64.b64encode(stream.getvalue()).decode()}"
 
 
 class EvaluateTags(Step):
     step_name = "evaluate_tags"
     title = "evaluate tags"
-    summary = "Score tags against labels, and fill the Tag quality panel"
+    summary = "Score tags against labels, and fill the panel's Tags tab"
     sources = (po.evaluate_tags, po.diagnose_tags)
-    panel = "tag_quality"
+    page = "quality"
 
     def finish_form(self, ctx: Any, inputs: types.Object) -> None:
         if not all_taggings(ctx.dataset):
@@ -110,7 +148,7 @@ class EvaluateTags(Step):
         if diagnosis.scores is None:
             return "There are no labels to score against, so the panel shows only the scatter plots and correlations."
         scores = self.call(ctx, po.evaluate_tags, progress)
-        headline = f"Mean balanced accuracy: {scores.mean_balanced_accuracy}. The Tag quality panel has the rest."
+        headline = f"Mean balanced accuracy: {scores.mean_balanced_accuracy}. The panel's Tags tab has the rest."
         return "\n".join(filter(None, [headline, left_out, diagnosis.about]))
 
 
@@ -158,7 +196,7 @@ class Train(Step):
     title = "train a tagger"
     summary = "Learn from imported labels and reviewed values, with class balancing"
     sources = (po.train,)
-    panel = "training"
+    page = "training"
 
     def hidden(self, ctx: Any) -> set[str]:
         is_fine_tuning = ctx.params.get("preset") or ctx.params.get("depth", "head") != "head"
