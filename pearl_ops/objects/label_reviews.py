@@ -39,14 +39,33 @@ class Answer:
     is_error: bool | None
     """``None`` takes an earlier answer back."""
 
+    @property
+    def subject(self) -> tuple[str, bool]:
+        """Its id, and whether it is a prediction's: a field that was cloned from the labels shares their ids."""
+        return self.label_id, self.kind == Fault.UNLABELLED
+
+    def is_about(self, box: Sequence[float]) -> bool:
+        return math.dist(box, self.box) < 1e-6
+
     def withdrawn(self) -> "Answer":
         return replace(self, is_error=None)
 
 
-def load_answers(dataset: fo.Dataset) -> dict[str, Answer]:
-    """The latest of each label, by its id."""
-    latest = {answer["label_id"]: answer for batch in _load_batches(dataset) for answer in batch}
-    return {label_id: Answer(**answer) for label_id, answer in latest.items() if answer["is_error"] is not None}
+def load_answers(dataset: fo.Dataset) -> dict[tuple[str, bool], Answer]:
+    """The latest on each ``subject``."""
+    answers = [Answer(**answer) for batch in _load_batches(dataset) for answer in batch]
+    latest = {answer.subject: answer for answer in answers}
+    return {subject: answer for subject, answer in latest.items() if answer.is_error is not None}
+
+
+def verdicts_on(dataset: fo.Dataset, suspects: pd.DataFrame) -> pd.Series:
+    """The ``is_error`` of each row of a table of suspects."""
+    answers = load_answers(dataset)
+    verdicts = []
+    for label_id, kind, box in suspects[["label_id", "kind", "box"]].itertuples(index=False):
+        answer = answers.get((label_id, kind == Fault.UNLABELLED))
+        verdicts.append(answer.is_error if answer and answer.is_about(box) else None)
+    return pd.Series(verdicts, suspects.index, object)
 
 
 def add_answers(dataset: fo.Dataset, answers: Sequence[Answer]) -> None:
@@ -74,17 +93,17 @@ def concerns(objects: str, kind: Kind) -> bool:
 def error_digests(dataset: fo.Dataset) -> dict[str, str]:
     """For each class of objects that has confirmed errors."""
     errors = defaultdict(list)
-    for label_id, answer in sorted(load_answers(dataset).items()):
+    for _, answer in sorted(load_answers(dataset).items()):
         if answer.is_error:
-            errors[answer.objects].append((label_id, answer.kind, answer.box, answer.other_box))
+            errors[answer.objects].append((answer.label_id, answer.kind, answer.box, answer.other_box))
     return {objects: hashlib.sha256(repr(own).encode()).hexdigest() for objects, own in sorted(errors.items())}
 
 
-def still_standing(answers: Iterable[Answer], boxes: pd.DataFrame | pd.Series) -> list[Answer]:
-    """Those whose label is drawn as it was. ``boxes`` gives the x, y, width and height of each, by its id."""
-    present = [answer for answer in answers if answer.label_id in boxes.index]
-    now = boxes.loc[[answer.label_id for answer in present]].to_numpy().tolist()
-    return [answer for answer, box in zip(present, now, strict=True) if math.dist(box, answer.box) < 1e-6]
+def wrong_labels(errors: Iterable[Answer], labels: pd.DataFrame) -> list[Answer]:
+    """Those that are about one of these labels, drawn as it is now."""
+    present = [answer for answer in errors if answer.kind != Fault.UNLABELLED and answer.label_id in labels.index]
+    boxes = labels.loc[[answer.label_id for answer in present], XYWH].to_numpy().tolist()
+    return [answer for answer, box in zip(present, boxes, strict=True) if answer.is_about(box)]
 
 
 def without_errors(
@@ -95,7 +114,7 @@ def without_errors(
     An empty or doubled box is dropped. A badly drawn or sideways one has an object in it, so it becomes an ignore
     region. An object that lacks a fitting label excuses one prediction, of whichever detector.
     """
-    wrong = still_standing(errors, truth[XYWH])
+    wrong = wrong_labels(errors, truth)
     left = Counter(answer.kind for answer in wrong if truth.at[answer.label_id, "is_chosen"])
     truth = truth.drop([answer.label_id for answer in wrong if answer.kind in (Fault.EMPTY, Fault.DUPLICATE)])
     is_misdrawn = truth.index.isin([answer.label_id for answer in wrong])

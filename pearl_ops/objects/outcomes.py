@@ -8,17 +8,15 @@ import pandas as pd
 
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError, some
-from pearl_ops.matching.faults import Fault
 from pearl_ops.matching.roles import Role
 from pearl_ops.objects.causes import Causes
-from pearl_ops.objects.label_reviews import confirmed_errors, still_standing
+from pearl_ops.objects.label_reviews import confirmed_errors, wrong_labels
 from pearl_ops.objects.pairs import Pairs, all_in_error
 from pearl_ops.objects.question import Question
 from pearl_ops.objects.table import Objects, shows_nothing
 from pearl_ops.objects.thresholds import match_pairs, read_pairs, threshold_notes, with_threshold
 from pearl_ops.report.faults import describe_reviewed
 from pearl_ops.report.wording import ERROR_WORDS, TRACK_ERRORS, Words
-from pearl_ops.store.boxes import XYWH
 from pearl_ops.store.scope import Scope
 
 
@@ -116,8 +114,7 @@ def _from_column(scope: Scope, question: Question) -> Outcomes:
 
 
 def _without_label_errors(objects: Objects) -> tuple[Objects, list[str]]:
-    errors = still_standing(confirmed_errors(objects.scope.dataset, objects.kind), objects.table[XYWH])
-    errors = [answer for answer in errors if answer.kind != Fault.UNLABELLED]
+    errors = wrong_labels(confirmed_errors(objects.scope.dataset, objects.kind), objects.table)
     if not errors:
         return objects, []
     if len(errors) == len(objects):

@@ -159,9 +159,9 @@ class Suspicion:
             table = rank(Clues.of(self.scope, self.question, pairs, pairs.images.index), LIKELY)
         else:
             table = table_of(content)
-        answered = label_reviews.load_answers(self.scope.dataset)
-        table = table[(table["score"] >= LIKELY) & ~table["label_id"].isin(answered)]
-        kinds = table.drop_duplicates("label_id").set_index("label_id")["kind"]
+        is_open = label_reviews.verdicts_on(self.scope.dataset, table).isna()
+        field = self.question.pred_field if self.question.error == "false_positive" else self.question.gt_field
+        kinds = table[(table["score"] >= LIKELY) & is_open & (table["field"] == field)].set_index("label_id")["kind"]
         return kinds, content is not None and content["settings"]["model"] is not None
 
     def _stored(self, pairs: Pairs) -> dict[str, Any] | None:

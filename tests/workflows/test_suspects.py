@@ -165,6 +165,22 @@ def test_without_images_or_predictions_only_what_the_boxes_show_is_likely():
         po.suspect_labels(dataset, "typo")
 
 
+def test_predictions_cloned_from_the_labels_share_their_ids_and_an_own_column_loses_errors_too():
+    dataset = make_dataset([(boxes(range(4), failed=True, confidence=0.99), None) for _ in range(3)], size=SIZE)
+    dataset.delete_sample_field("predictions")
+    dataset.clone_sample_field("ground_truth", "predictions")
+    sample = dataset.first()
+    moved = sample.ground_truth.detections[0]
+    moved.bounding_box = [0.5, 0.1, 0, 0]
+    sample.save()
+    suspects = po.suspect_labels(dataset, use_images=False)
+    assert suspects.table[["kind", "label_id"]].values.tolist() == [["empty", moved.id], ["unlabelled", moved.id]]
+    assert suspects.answer(moved.id, True) == 2
+    assert po.miss_rate_curve(dataset, subset=po.Subset()).fppi.max() == 0
+    report = po.find_weaknesses(dataset, error="failed", depth=1)
+    assert report.people == 11 and "1 reviewed label error left" in str(report)
+
+
 def test_other_objects_may_be_wide(photos, tiny_model):
     dataset = street(30, photos, "traffic light")
     suspects = po.suspect_labels(dataset, objects="traffic light", model=tiny_model)

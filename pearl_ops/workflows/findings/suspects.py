@@ -117,20 +117,22 @@ class Suspects:
 
     def answer_each(self, answers: Mapping[str, bool | None], *, whole_track: bool = False) -> int:
         """As ``answer``, with an ``is_error`` for each label id. One ``undo`` takes them all back."""
-        rows = self.table.set_index("label_id")
-        stored = label_reviews.load_answers(self._dataset)
+        stored = label_reviews.load_answers(self._dataset).values()
+        listed = set(self.table["label_id"])
+        # An answer can be taken back though its box is no longer a suspect.
+        unlisted = [item for item in stored if item.label_id in answers and item.label_id not in listed]
+        answered = {item.label_id for item in unlisted}
         for label_id, is_error in answers.items():
             if not (is_error is None or isinstance(is_error, bool | np.bool_)):
                 raise PearlOpsError(f"is_error is {is_error!r}; give True, False, or None to take an answer back.")
-            if label_id not in rows.index and not (is_error is None and label_id in stored):
+            if label_id not in listed and not (is_error is None and label_id in answered):
                 raise PearlOpsError(f"{label_id!r} is not among these suspects; give a label_id from their table.")
         if whole_track:
-            answers = _along_tracks(rows, answers) | dict(answers)
+            answers = _along_tracks(self.table, answers) | dict(answers)
 
-        batch = [
-            self._as_answer(rows.loc[label_id], is_error) if label_id in rows.index else stored[label_id].withdrawn()
-            for label_id, is_error in answers.items()
-        ]
+        rows = self.table[self.table["label_id"].isin(answers)]
+        batch = [self._as_answer(row, answers[row.label_id]) for row in rows.itertuples()]
+        batch += [item.withdrawn() for item in unlisted]
         if batch:
             label_reviews.add_answers(self._dataset, batch)
         self._read_answers()
@@ -146,22 +148,18 @@ class Suspects:
     def _kind(self) -> Kind:
         return Kind.from_settings(self.settings)
 
-    def _as_answer(self, row: pd.Series, is_error: bool | None) -> Answer:
+    def _as_answer(self, row: Any, is_error: bool | None) -> Answer:
         verdict = None if is_error is None else bool(is_error)
-        return Answer(row.name, row["image_id"], self._kind.name, row["kind"], row["box"], row["other_box"], verdict)
+        return Answer(row.label_id, row.image_id, self._kind.name, row.kind, row.box, row.other_box, verdict)
 
     def _read_answers(self) -> None:
-        boxes = self.table.set_index("label_id")["box"]
-        answers = label_reviews.still_standing(label_reviews.load_answers(self._dataset).values(), boxes)
-        given = {answer.label_id: answer.is_error for answer in answers}
-        self.table["is_error"] = pd.Series(list(map(given.get, boxes.index)), self.table.index, object)
+        self.table["is_error"] = label_reviews.verdicts_on(self._dataset, self.table)
 
 
-def _along_tracks(rows: pd.DataFrame, answers: Mapping[str, bool | None]) -> dict[str, bool | None]:
-    tracked = rows.dropna(subset="track")
-    tracks = dict(zip(tracked.index, zip(tracked["kind"], tracked["track"], strict=True), strict=True))
-    by_track = {tracks[label_id]: is_error for label_id, is_error in answers.items() if label_id in tracks}
-    return {label_id: by_track[track] for label_id, track in tracks.items() if track in by_track}
+def _along_tracks(table: pd.DataFrame, answers: Mapping[str, bool | None]) -> dict[str, bool | None]:
+    rows = list(table.dropna(subset="track").itertuples())
+    by_track = {(row.kind, row.track): answers[row.label_id] for row in rows if row.label_id in answers}
+    return {row.label_id: by_track[row.kind, row.track] for row in rows if (row.kind, row.track) in by_track}
 
 
 @declared
