@@ -164,6 +164,8 @@ class Report:
     discovered: list[ReportSlice] = field(default_factory=list)
     """Weak slices that no column names, each with a ``phrase``. Only ``discover=True`` looks for them."""
     phrases_tried: int = 0
+    published_accuracy: dict[str, str] = field(default_factory=dict)
+    """For each tag that was measured on public data, that figure in words."""
 
     def __post_init__(self) -> None:
         self.slices = [replace(item, report=self) for item in self.slices]

@@ -10,6 +10,7 @@ import pandas as pd
 from pearl_ops.slices.changes import ChangeRound, fit_changes
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.slices.conditions import Column, rows_meeting
+from pearl_ops.slices.discovery import SHARES
 from pearl_ops.slices.leads import count_rivals
 from pearl_ops.slices.paired import Change, measure_change
 from pearl_ops.slices.results import Slice
@@ -41,8 +42,9 @@ def judge_fixes(
     clusters: Clusters,
     weak: Sequence[Slice],
     alpha: float = 0.05,
+    phrases: int = 0,
 ) -> list[Fix]:
-    """``columns`` are those that the search for the ``weak`` slices had."""
+    """``columns`` are those that the search for the ``weak`` slices had, and ``phrases`` how many discovery tried."""
     signs = after.astype(int) - before
     rises = ChangeRound(columns, fit_changes(signs, clusters), signs)
     falls = ChangeRound(columns, fit_changes(-signs, clusters), -signs)
@@ -50,7 +52,8 @@ def judge_fixes(
     for item in weak:
         rows = rows_meeting(table, item.terms)
         # A slice was chosen for the first detector's bad luck too, so a fall must pay for that whole search.
-        p_of_fall = np.exp(falls.log_p_of_any_change(rows)) * count_rivals(columns, len(item.terms))
+        rivals = count_rivals(columns, len(item.terms)) + phrases * len(SHARES)
+        p_of_fall = np.exp(falls.log_p_of_any_change(rows)) * rivals
         p_of_rise = np.exp(rises.log_p_of_any_change(rows)) * len(weak)
         change = measure_change(before, after, clusters, rows, item.terms, float(min(p_of_fall, p_of_rise, 1)))
         # A detector that is better everywhere leaves a slice as weak as it was.

@@ -4,6 +4,7 @@ import fiftyone as fo
 import pytest
 
 import pearl_ops as po
+from pearl_ops.ontology import accuracy
 from pearl_ops.workflows.findings import discovering
 from tests.helpers import SHIRTS, tagged_dataset
 
@@ -65,3 +66,15 @@ def test_a_typed_phrase_gets_its_miss_rate_and_becomes_a_dimension(street, tiny_
         po.make_dimension(dataset, "Shirt")
     with pytest.raises(po.PearlOpsError, match="has no words"):
         po.explore(dataset, phrase=" ? ")
+
+
+def test_a_finding_says_what_is_known_of_its_tag(monkeypatch):
+    dataset, _ = tagged_dataset(60, accuracy=1, rates=(0.9, 0.05))
+    report = po.find_weaknesses(dataset, depth=1)
+    assert report.slices[0].doubts == ["The accuracy of the tag shirt is unmeasured, so look at the crops."]
+
+    wording = po.load_ontology(SHIRTS).dimensions["shirt"].wording
+    figure = accuracy.MeasuredAccuracy("shirt", wording, "m", None, None, "drawings", 90, [], 0.93, 0.9, 0.95)
+    monkeypatch.setattr(accuracy, "all_measured", lambda: [figure])
+    report = po.find_weaknesses(dataset, depth=1)
+    assert report.slices[0].doubts == [] and "right 93% of the time, as they were on other data" in report.sensitivity

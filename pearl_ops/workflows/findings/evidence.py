@@ -10,6 +10,8 @@ from pearl_ops.core import defaults
 from pearl_ops.objects.held_out import held_out
 from pearl_ops.objects.labels import read_labels
 from pearl_ops.objects.table import Objects
+from pearl_ops.objects.taggings import measured_accuracies, taggings_of
+from pearl_ops.ontology.accuracy import MeasuredAccuracy
 from pearl_ops.report.assurance import ASSUMED_ACCURACY, Power
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.slices.paired import Changes
@@ -46,12 +48,35 @@ def tag_quality(objects: Objects, clusters: Clusters) -> dict[str, dict[str, Any
     }
 
 
-def power(found: Findings | Changes, has_tags: bool, quality: dict[str, dict[str, Any]], min_size: int) -> Power:
+def published_accuracies(objects: Objects) -> dict[str, MeasuredAccuracy]:
+    """By column, for the tags whose model and prompts were measured on public data."""
+    by_attribute = measured_accuracies(taggings_of(objects.scope.dataset, objects.box_field, objects.kind))
+    found = {name: by_attribute.get(holder_of(objects.stored[name].path)) for name in objects.tagged}
+    return {name: accuracy for name, accuracy in found.items() if accuracy}
+
+
+def unmeasured_tags(objects: Objects, quality: dict[str, dict[str, Any]]) -> list[str]:
+    """The columns of tags that were measured neither here nor on public data."""
+    published = published_accuracies(objects)
+    here = [name for name, item in quality.items() if item["scored"] >= MIN_SCORED]
+    return [name for name in objects.tagged if name not in published and name not in here]
+
+
+def power(
+    found: Findings | Changes, objects: Objects, table: pd.DataFrame, quality: dict[str, dict[str, Any]], min_size: int
+) -> Power:
+    """``table`` has the columns that were searched."""
     measured = [item["balanced_accuracy"][0] for item in quality.values() if item["scored"] >= MIN_SCORED]
-    accuracy, basis = (ASSUMED_ACCURACY, "assumed") if has_tags else (1.0, "exact")
-    if has_tags and measured:
-        accuracy = float(np.mean(measured))
-        basis = "measured"
+    published = [item.balanced_accuracy for name, item in published_accuracies(objects).items() if name in table]
+    if not any(name in table for name in objects.tagged):
+        basis, accuracies = "exact", [1.0]
+    elif measured:
+        basis, accuracies = "measured", measured
+    elif published:
+        basis, accuracies = "published", published
+    else:
+        basis, accuracies = "assumed", [ASSUMED_ACCURACY]
+    accuracy = float(np.mean(accuracies))
     smallest = partial(smallest_weakness, found) if isinstance(found, Findings) else partial(smallest_rise, found)
     cases = [
         {"conditions": count, "share": share, "rate": smallest(count, share, accuracy, min_size)}

@@ -13,6 +13,7 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import Option, declared
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects import staleness
+from pearl_ops.objects.answers import REVIEW_STEP
 from pearl_ops.objects.attributes import with_stored_attributes
 from pearl_ops.objects.clustering import cluster
 from pearl_ops.objects.origin import describe_stored
@@ -32,7 +33,6 @@ from pearl_ops.workflows.findings.examples import relocate
 from pearl_ops.workflows.options import ReportKey, Samples
 
 STEP = "report"
-REVIEW_STEP = "review"
 
 
 @declared

@@ -19,6 +19,7 @@ from pearl_ops.objects.origin import describe_origin
 from pearl_ops.objects.outcome_storage import CAUSE, DISCOVERED, OUTCOME, check_key, store_outcomes
 from pearl_ops.objects.outcomes import Outcomes, find_outcomes
 from pearl_ops.objects.question import Question, check_threshold
+from pearl_ops.objects.suspicion import Suspicion
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.thresholds import read_pairs
 from pearl_ops.objects.timelines import Tracks
@@ -111,7 +112,7 @@ def find_weaknesses(
     error = frame_field(error)
     group_by = group_by and frame_field(group_by)
     question = Question(pred_field, gt_field, iou, confidence, kind, error, error_below, error_above, fppi)
-    outcomes, origin = _read(scope, question, key, progress)
+    outcomes, suspicion, origin = _read(scope, question, key, progress)
     question = outcomes.asked
     criterion = question.criterion
     boxes = outcomes.objects
@@ -146,28 +147,24 @@ def find_weaknesses(
 
     settings = question.settings | limits | {"group_by": group_by, "exclude": exclude, "adjust_for": adjust_for}
     settings |= {"field": counted.box_field, "criterion": criterion}
-    report = build_report(outcomes, table, found, discovered, clustering, settings | {"adjust_for": adjusted})
+    report = build_report(
+        outcomes, table, found, discovered, clustering, suspicion, settings | {"adjust_for": adjusted}
+    )
     report.tracks = track_rows
     report.about = describe_origin(boxes, [pred_field] if error in ERROR_WORDS else [])
 
     # Store.
     origin["made_from"] |= staleness.digests(scope.dataset, {"attributes": staleness.attribute_paths(counted)})
     measuring.store_measurements(boxes, boxes.attributes)
-    stored = pd.DataFrame({OUTCOME: np.where(outcomes.errors, outcomes.words.bad, outcomes.words.good)}, dtype=object)
-    if discovered.slices:
-        stored[DISCOVERED] = pd.Series(discovered.phrases_of_each(), dtype=object)
-    if error in TRACK_ERRORS:
-        boxes = boxes.subset(tracks.boxes.index.to_numpy())
-        stored = stored.iloc[tracks.boxes["number"]]
-    details = {str(name): values.tolist() for name, values in stored.items()}
-    if outcomes.causes:
-        details[CAUSE] = outcomes.causes.table.loc[boxes.ids, "cause"].tolist()
-    key = store_outcomes(boxes, reports.STEP, key, settings, details.pop(OUTCOME), report.to_dict() | origin, details)
+    boxes, values = _values_of_boxes(outcomes, discovered, tracks)
+    key = store_outcomes(boxes, reports.STEP, key, settings, values.pop(OUTCOME), report.to_dict() | origin, values)
     staleness.mark_current(scope.dataset, key, origin["made_from"])
     return reports.load_report(scope.dataset, key)
 
 
-def _read(scope: Scope, question: Question, key: str | None, progress: Progress) -> tuple[Outcomes, dict[str, Any]]:
+def _read(
+    scope: Scope, question: Question, key: str | None, progress: Progress
+) -> tuple[Outcomes, Suspicion | None, dict[str, Any]]:
     """The outcomes, with all that is known of each object, and digests of what they were made from.
 
     Each digest is taken before its part is read, so that an edit made meanwhile leaves the report out of date.
@@ -191,7 +188,24 @@ def _read(scope: Scope, question: Question, key: str | None, progress: Progress)
         check_key(counted, reports.STEP, key)
     measuring.check_measurements_free(scope, counted.box_field)
     min_confidence = outcomes.asked.threshold if question.error == "false_positive" else 0
-    return replace(outcomes, objects=measuring.measure(counted, progress, min_confidence)), origin
+    is_about_boxes = question.error in ERROR_WORDS and question.error not in TRACK_ERRORS
+    suspicion = Suspicion.of(scope, outcomes.asked, pairs) if is_about_boxes else None
+    return replace(outcomes, objects=measuring.measure(counted, progress, min_confidence)), suspicion, origin
+
+
+def _values_of_boxes(
+    outcomes: Outcomes, discovered: discovering.Discovered, tracks: Tracks
+) -> tuple[Objects, dict[str, list]]:
+    """The counted boxes, and what to store on each. Where tracks were counted, a box takes its track's values."""
+    values = {OUTCOME: np.where(outcomes.errors, outcomes.words.bad, outcomes.words.good).tolist()}
+    if discovered.slices:
+        values[DISCOVERED] = discovered.phrases_of_each()
+    if outcomes.asked.error in TRACK_ERRORS:
+        by_box = {name: [column[number] for number in tracks.boxes["number"]] for name, column in values.items()}
+        return tracks.objects.subset(tracks.boxes.index.to_numpy()), by_box
+    if outcomes.causes:
+        values[CAUSE] = outcomes.causes.table.loc[outcomes.objects.ids, "cause"].tolist()
+    return outcomes.objects, values
 
 
 def _columns_to_search(

@@ -183,7 +183,6 @@ def _context(
 ) -> dict[str, Any]:
     """What a stored comparison holds beside its slices."""
     quality = evidence.tag_quality(objects, clustering.clusters)
-    has_tags = any(name in table for name in objects.tagged)
     notes = [*both.after.notes, *both.before.notes, *objects.notes, *tagging_notes(objects), *clustering.notes]
     return {
         "format_version": FORMAT_VERSION,
@@ -192,7 +191,7 @@ def _context(
         "columns": {name: asdict(objects.stored[name]) for name in table},
         "notes": list(dict.fromkeys(notes + too_few_videos(table, clustering.videos))),
         "false_positives": asdict(both.false_positives(both.images)),
-        "power": asdict(evidence.power(changes, has_tags, quality, settings["min_size"])),
+        "power": asdict(evidence.power(changes, objects, table, quality, settings["min_size"])),
         "about": describe_origin(objects, [settings["baseline_field"], settings["pred_field"]]),
     }
 
