@@ -14,12 +14,14 @@ import pearl_ops as po
 @click.option("--work-dir", default=".demo", type=click.Path(path_type=Path), help="For the street and the report.")
 def demo(data: str | None, max_samples: int | None, work_dir: Path) -> None:
     """Run the main job and open the App on its findings. With CI=true, end before the App."""
+    ontology = None
     if not data:
-        from pearl_ops.setup.street import generate_street
+        from pearl_ops.setup.street import ONTOLOGY, generate_street
 
         click.echo("Drawing a synthetic street. The detector and the tagger are real, and the people are not.")
-        data = str(generate_street(work_dir / "synthetic-street"))
-    report = po.audit(data, max_samples=max_samples)
+        data = str(generate_street(work_dir / "rainy-street"))
+        ontology = ONTOLOGY
+    report = po.audit(data, ontology=ontology, max_samples=max_samples)
     click.echo(f"\n{report}\nSaved {report.save(work_dir / 'report.html')}.")
     if os.environ.get("CI", "").lower() not in ("true", "1"):
         from pearl_ops.setup.app import show_report

@@ -1,7 +1,8 @@
-"""A drawn street for the demo. No miss is staged: some figures are small, half hidden or faint."""
+"""A drawn street for the demo. No miss is staged: the detector really struggles with some of its figures."""
 
 import json
 import random
+from functools import partial
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFilter
@@ -10,13 +11,18 @@ SIZE_WH = (800, 400)
 HORIZON = 150
 SUPERSAMPLING = 2
 PEOPLE_PER_IMAGE = 9
-Color = tuple[int, ...]
 CLOTHES = [(25, 25, 28), (235, 235, 230), (200, 35, 35), (235, 205, 40), (35, 140, 60), (35, 70, 180), (120, 120, 125)]
 SKIN = [(240, 200, 170), (205, 155, 115), (140, 95, 65), (90, 60, 45)]
 HAIR = [(30, 22, 18), (95, 60, 30), (205, 170, 90)]
+ONTOLOGY = {
+    "name": "street",
+    "extends": "pedestrian",
+    "dimensions": {"umbrella": {"values": ["yes", "no"], "min_height": 32}},
+}
+"""No label says who has an umbrella, so only the tagger can tell."""
 
 
-def generate_street(folder: Path, *, images: int = 24, seed: int = 0) -> Path:
+def generate_street(folder: Path, *, images: int = 28, seed: int = 0) -> Path:
     """Write synthetic pictures and their boxes in COCO format. Files that are already right are left untouched."""
     rng = random.Random(seed)
     (folder / "images").mkdir(parents=True, exist_ok=True)
@@ -44,12 +50,13 @@ def _draw_scene(rng: random.Random, is_night: bool) -> tuple[Image.Image, list[d
     people = []
     slot = width / PEOPLE_PER_IMAGE
     for position in range(PEOPLE_PER_IMAGE):
-        tall = SUPERSAMPLING * (rng.uniform(14, 30) if rng.random() < 0.3 else rng.uniform(55, 170))
+        tall = SUPERSAMPLING * (rng.uniform(14, 30) if rng.random() < 0.15 else rng.uniform(55, 170))
         centre = slot * (position + rng.uniform(0.42, 0.58))
         top = horizon + 30 + 0.15 * tall
-        is_faint = rng.random() < 0.15
-        hidden = rng.uniform(0.5, 0.75) if rng.random() < 0.22 else 0.0
-        _draw_person(draw, rng, centre, top, tall, is_faint)
+        hidden = rng.uniform(0.5, 0.75) if rng.random() < 0.15 else 0.0
+        _draw_person(draw, rng, centre, top, tall)
+        if rng.random() < 0.3:
+            _draw_umbrella(draw, rng, centre, top, tall)
         if hidden:
             edge = top + (1 - hidden) * tall
             draw.rounded_rectangle(
@@ -80,20 +87,28 @@ def _draw_background(draw: ImageDraw.ImageDraw, rng: random.Random, width: int, 
         draw.rectangle((x, height - 32, x + 80, height - 24), (225, 225, 220))
 
 
-def _draw_person(
-    draw: ImageDraw.ImageDraw, rng: random.Random, centre: float, top: float, tall: float, is_faint: bool
-) -> None:
-    def pick(colors: list) -> Color:
-        color = rng.choice(colors)
-        return tuple(round(0.12 * channel + 0.88 * 148) for channel in color) if is_faint else color
+def _draw_umbrella(draw: ImageDraw.ImageDraw, rng: random.Random, centre: float, top: float, tall: float) -> None:
+    """Held low against the rain, so that it hides the head."""
+    at = partial(_on_figure, centre, top, tall)
+    rim = rng.uniform(0.19, 0.22)
+    draw.line(at((0.05, rim), (0.14, 0.48)), CLOTHES[0], max(round(0.012 * tall), 1))
+    draw.line(at((0, rim - 0.22), (0, rim - 0.27)), CLOTHES[0], max(round(0.012 * tall), 1))
+    draw.pieslice(at((-0.25, rim - 0.22), (0.25, rim + 0.22)), 180, 360, rng.choice(CLOTHES))
+    for rib in (-0.13, 0, 0.13):
+        draw.line(at((0, rim - 0.22), (rib, rim)), (90, 90, 90))
 
-    def at(*points: tuple[float, float]) -> list[tuple[float, float]]:
-        return [(centre + x * tall, top + y * tall) for x, y in points]
 
-    shirt = pick(CLOTHES)
-    trousers = pick(CLOTHES[::5] + CLOTHES[5:])
-    skin = pick(SKIN)
-    hair = pick(HAIR)
+def _on_figure(centre: float, top: float, tall: float, *points: tuple[float, float]) -> list[tuple[float, float]]:
+    """From fractions of a figure's height, measured from the top of its head, to pixels."""
+    return [(centre + x * tall, top + y * tall) for x, y in points]
+
+
+def _draw_person(draw: ImageDraw.ImageDraw, rng: random.Random, centre: float, top: float, tall: float) -> None:
+    at = partial(_on_figure, centre, top, tall)
+    shirt = rng.choice(CLOTHES)
+    trousers = rng.choice(CLOTHES[::5] + CLOTHES[5:])
+    skin = rng.choice(SKIN)
+    hair = rng.choice(HAIR)
     stride = rng.uniform(0.06, 0.14)
     for side in (-1, 1):
         draw.line(
@@ -102,7 +117,7 @@ def _draw_person(
             round(0.085 * tall),
             "curve",
         )
-        draw.ellipse(at((side * stride - 0.05, 0.955), (side * stride + 0.05, 1)), pick(CLOTHES[:1]))
+        draw.ellipse(at((side * stride - 0.05, 0.955), (side * stride + 0.05, 1)), CLOTHES[0])
         draw.line(
             at((side * 0.11, 0.19), (side * 0.15, 0.35), (side * 0.16, 0.48)), shirt, round(0.058 * tall), "curve"
         )
