@@ -24,25 +24,28 @@ class Power:
     """A slice's ``conditions``, its ``share`` of the people, and the least ``rate`` that 4 of 5 runs would report."""
 
     def describe(self, words: Words) -> str:
-        return self._describe("weakness", words.noun, lambda rate: f"{rate:.0%} of them are {words.bad}")
+        return self._describe(words.noun, lambda rate: f"{rate:.0%} of it is {words.bad}")
 
     def describe_rises(self, noun: str) -> str:
-        return self._describe("regression", noun, lambda rate: f"their miss rate rose by {100 * rate:.0f} points")
+        return self._describe(noun, lambda rate: f"its miss rate rose by {100 * rate:.0f} points")
 
-    def _describe(self, fault: str, noun: str, condition: Callable[[float], str]) -> str:
+    def _describe(self, noun: str, condition: Callable[[float], str]) -> str:
         sentences = []
-        if seen := [f"{_named(case, noun)}, if {condition(case['rate'])}" for case in self.cases if case["rate"]]:
-            sentences.append(f"This data would probably show a {fault} that affects {'; or '.join(seen)}.")
-        if unseen := [_named(case, noun) for case in self.cases if not case["rate"]]:
-            sentences.append(f"This data has too few {noun} to be sure of showing a {fault} that affects {unseen[0]}.")
+        for case in self.cases:
+            group = _describe_group(case, noun)
+            if not case["rate"]:
+                sentences.append(f"There are too few {noun} to be sure of noticing {group}.")
+                break
+            claim = f"So would {group}," if sentences else f"In this data, {group} would probably stand out"
+            sentences.append(f"{claim} if {condition(case['rate'])}.")
         if self.basis != "exact":
             sentences.append(f"That takes tags to be right {self.accuracy:.0%} of the time, {BASES[self.basis]}.")
         return " ".join(sentences)
 
 
-def _named(case: dict, noun: str) -> str:
-    share = f"1 in {1 / case['share']:.0f} {noun}"
-    return share if case["conditions"] == 1 else f"{share} and takes {case['conditions']} attributes to describe"
+def _describe_group(case: dict, noun: str) -> str:
+    group = f"a group of 1 in {1 / case['share']:.0f} {noun}"
+    return group if case["conditions"] == 1 else f"{group} that takes {case['conditions']} attributes to describe"
 
 
 def describe_review(result: ReviewResult, words: Words) -> str:

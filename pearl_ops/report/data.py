@@ -109,10 +109,10 @@ class ReportSlice(Slice):
     def details(self) -> str:
         rows = describe_rows(self.size, self.tracks, self.videos, self.words.noun)
         extra = "misses" if self.words.bad == "missed" else "errors"
-        shared = f", beyond the slices above, which hold {self.shared:,} of them too" if self.shared else ""
+        shared = f", apart from what the slices above explain ({self.shared:,} are in those too)" if self.shared else ""
         return (
             f"{self.misses:,} of {rows} ({describe_interval(self.interval)}). "
-            f"Others like them suggest {self.expected_rate:.0%}, which makes {self.extra_misses:,.0f} extra {extra}"
+            f"That is {self.extra_misses:,.0f} more {extra} than the {self.expected_rate:.0%} to be expected of them"
             f"{shared}. Luck alone gives such a finding {describe_chance(self.p_adjusted)}."
         )
 

@@ -14,7 +14,6 @@ from pearl_ops.core.options import Offered, Option, declared
 from pearl_ops.core.progress import Progress
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.likeness import match_phrases, tagger_of
-from pearl_ops.objects.outcomes import Outcomes
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.taggings import all_taggings, default_ontology, stored_ontology, tagged_dimensions
 from pearl_ops.ontology.phrases import region_of
@@ -84,7 +83,7 @@ def _vocabulary(kind: Kind) -> list[Phrase]:
 
 def search_phrases(
     likenesses: Likenesses,
-    outcomes: Outcomes,
+    errors: np.ndarray,
     clusters: Clusters,
     table: pd.DataFrame,
     covariates: Sequence[str],
@@ -96,7 +95,6 @@ def search_phrases(
     """Weaknesses beyond the ``covariates`` of ``table``, and beyond the ``known`` slices."""
     if np.isnan(likenesses.scores).all():
         return Discovered(notes=["No image could be read, so no phrases were tried."])
-    errors = outcomes.errors
     taken = [rows_meeting(table, item.terms) for item in known]
     design = np.column_stack([design_matrix(table[list(covariates)]), *taken])
     found = discover(likenesses.scores, errors, clusters, design, min_size=min_size, alpha=alpha * ALPHA_SHARE)

@@ -142,7 +142,7 @@ def find_weaknesses(
         likenesses = discovering.Likenesses.of(boxes, counted, error, device, progress)
         known = [*found.covariate_slices, *found.slices]
         discovered = discovering.search_phrases(
-            likenesses, outcomes, clustering.clusters, table, adjusted, known, min_size=min_size, alpha=alpha
+            likenesses, outcomes.errors, clustering.clusters, table, adjusted, known, min_size=min_size, alpha=alpha
         )
 
     settings = question.settings | limits | {"group_by": group_by, "exclude": exclude, "adjust_for": adjust_for}
