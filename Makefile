@@ -5,7 +5,7 @@ SANDBOX := $(BIN)/python -m scripts.sandbox
 # Python compiles the few modules that it uses, once. Without their bytecode, each import of torch takes half a minute.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install browser demo test lint benchmark
+.PHONY: install browser demo test lint panel lint-panel benchmark
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -33,6 +33,20 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Only those who change the panel need Node.js. Its bundle is committed.
+NPM := $(PYTHON) scripts/npm.py
+
+plugin/panel/node_modules/.package-lock.json: plugin/panel/package-lock.json
+	$(NPM) ci
+
+panel: plugin/panel/node_modules/.package-lock.json
+	$(NPM) run format
+	$(NPM) run build
+
+# Also fails if the committed bundle is not what the source builds.
+lint-panel: plugin/panel/node_modules/.package-lock.json
+	$(NPM) run check
 
 # NAME is a module of tests/benchmarks.
 benchmark: install

@@ -4,6 +4,7 @@ version: 0.1.0
 description: Find out which people your detector misses, and whether to trust that finding.
 license: Apache-2.0
 py_entry: plugin/__init__.py
+js_bundle: plugin/bundle/panel.js
 fiftyone:
   version: ">=1.22"
 operators:
@@ -15,6 +16,7 @@ operators:
   - tag
   - add_dimension
   - find_weaknesses
+  - make_dimension
   - miss_rate
   - show_findings
   - evaluate_tags
@@ -28,10 +30,3 @@ operators:
   - coverage
 panels:
   - weak_slices
-  - review
-  - explore
-  - coverage_map
-  - compare
-  - tag_quality
-  - training
-  - label_distribution

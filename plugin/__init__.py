@@ -11,12 +11,10 @@ if find_spec("pearl_ops") is None:
 
 
 def register(plugin: Any) -> None:
-    from .operators import findings, ingest, mining, signoff, suspects, tags
-    from .panels import compare, coverage, explore, label_distribution, review, tag_quality, weak_slices
-    from .panels.training import Training
+    from .operators import discovery, findings, ingest, mining, signoff, suspects, tags
+    from .tabs.panel import PearlOpsPanel
 
-    modules = ingest, tags, findings, suspects, signoff, mining
-    operators = [operator for module in modules for operator in module.OPERATORS]
-    on_findings = weak_slices.WeakSlices, review.ReviewPanel, explore.Explore, coverage.CoveragePanel, compare.Compare
-    for operator in (*operators, *on_findings, tag_quality.TagQuality, Training, label_distribution.LabelDistribution):
-        plugin.register(operator)
+    for module in (ingest, tags, findings, discovery, suspects, signoff, mining):
+        for operator in module.OPERATORS:
+            plugin.register(operator)
+    plugin.register(PearlOpsPanel)

@@ -1,4 +1,4 @@
-"""Put a panel beside the grid, in this dataset or in one that is about to open."""
+"""Put the panel beside the grid, in this dataset or in one that is about to open."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +7,9 @@ import fiftyone as fo
 import fiftyone.operators as foo
 from fiftyone.operators.store import ExecutionStore
 
-from pearl_ops.setup.app import report_layout
+from pearl_ops.setup.app import PANEL, report_layout
+
+from .text import URI
 
 WAIT_SECONDS = 300
 
@@ -33,33 +35,31 @@ def _awaited() -> ExecutionStore:
     return ExecutionStore.create("pearl_ops_opening")
 
 
-def reopen_panel(ctx: Any, name: str) -> Iterator[Any]:
-    """Show a panel beside the grid, with what was just stored."""
+def show_page(ctx: Any, page: str) -> Iterator[Any]:
+    """Show the panel beside the grid, on the page that has what was just stored."""
+    yield ctx.trigger(f"{URI}/turn_to_page", {"page": page})  # an operator of the panel's script
     spaces = ctx.spaces
-    if _renew(spaces, name) or _add_tab(spaces, name):
+    if _bring_forward(spaces) or _add_tab(spaces):
         yield ctx.ops.set_spaces(spaces)
     else:
-        yield ctx.ops.open_panel(name, layout="horizontal")
-    yield ctx.ops.reload_dataset()
+        yield ctx.ops.open_panel(PANEL, layout="horizontal")
 
 
-def _renew(space: fo.Space, name: str) -> bool:
-    """Put a new panel in the place of an open one. Closing and opening it in one go would keep its old state."""
-    for position, child in enumerate(space.children):
-        if isinstance(child, fo.Space) and _renew(child, name):
+def _bring_forward(space: fo.Space) -> bool:
+    for child in space.children:
+        if isinstance(child, fo.Space) and _bring_forward(child):
             return True
-        if isinstance(child, fo.Panel) and child.type == name:
-            space.children[position] = panel = fo.Panel(type=name)
-            space.active_child = panel.component_id
+        if isinstance(child, fo.Panel) and child.type == PANEL:
+            space.active_child = child.component_id
             return True
     return False
 
 
-def _add_tab(space: fo.Space, name: str) -> bool:
+def _add_tab(space: fo.Space) -> bool:
     """Join the panels that are already beside the grid. A third column would be too narrow."""
     kinds = [child.type for child in space.children if isinstance(child, fo.Panel)]
     if kinds and "Samples" not in kinds:
-        space.children.append(panel := fo.Panel(type=name))
+        space.children.append(panel := fo.Panel(type=PANEL))
         space.active_child = panel.component_id
         return True
-    return any(_add_tab(child, name) for child in space.children if isinstance(child, fo.Space))
+    return any(_add_tab(child) for child in space.children if isinstance(child, fo.Space))

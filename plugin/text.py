@@ -1,9 +1,11 @@
-"""Users' text stays text in Markdown and in Plotly, which reads HTML tags."""
+"""Users' text stays text in Markdown, and progress is put into words."""
 
-import html
+import math
 import re
 
 import pandas as pd
+
+from pearl_ops.store.work import State
 
 URI = "@pearl-ops/pearl-ops"
 
@@ -13,12 +15,22 @@ def markdown(text: object) -> str:
     return escaped.replace("\n", "  \n")
 
 
-def plotly(text: object) -> str:
-    return html.escape(str(text), quote=False)
+def describe_progress(state: State) -> str:
+    """Such as “Encoding: 40 of 900, about 3 min left”."""
+    if not state.total:
+        return state.step
+    counted = f"{state.step}: {state.done:,} of {state.total:,}"
+    if state.seconds_left is None:
+        return counted
+    return f"{counted}, about {_duration(state.seconds_left)} left"
 
 
-def progress_label(step: str, done: int, total: int) -> str:
-    return f"{step}: {done:,} of {total:,}" if total else step
+def _duration(seconds: float) -> str:
+    if seconds < 55:
+        return f"{5 * math.ceil(seconds / 5)} s"
+    if seconds < 90 * 60:
+        return f"{round(seconds / 60)} min"
+    return f"{seconds / 3600:.1f} h"
 
 
 def markdown_table(table: pd.DataFrame) -> str:

@@ -1,4 +1,4 @@
-"""Commands that look after the installation."""
+"""Commands that open the App and look after the installation."""
 
 import sys
 from collections.abc import Callable
@@ -15,8 +15,17 @@ from pearl_ops.setup.mongod import ensure_mongod
 
 
 @click.command()
+@click.argument("dataset", required=False)
+@click.option("--port", type=click.IntRange(1, 65535), help="The App's port. By default FiftyOne's, which is 5151.")
+def app(dataset: str | None, port: int | None) -> None:
+    """Open the App on a dataset, by default the newest, with the panel showing and a worker for Schedule."""
+    click.echo("Opening the App. Press Ctrl-C to stop.")
+    _setup("app").show_report(dataset, port)
+
+
+@click.command()
 def install_plugin() -> None:
-    """Make the FiftyOne App list the operators and panels."""
+    """Make the FiftyOne App list the operators and the panel."""
     click.echo(f"Installed in {_setup('installation').install_plugin()}. Restart the App to see it.")
 
 
@@ -80,4 +89,4 @@ def _check_model(model: str, device: str | None) -> str:
     return f"{model} loads and runs."
 
 
-COMMANDS = [install_database, install_plugin, doctor, clear_cache]
+COMMANDS = [app, install_database, install_plugin, doctor, clear_cache]

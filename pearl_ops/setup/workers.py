@@ -1,10 +1,28 @@
-"""Whether FiftyOne's delegated operations will be run."""
+"""The workers that run FiftyOne's scheduled operations."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import psutil
 
 from pearl_ops.core.errors import PearlOpsError
 
-START_WORKER = "FIFTYONE_ALLOW_LEGACY_ORCHESTRATORS=true fiftyone delegated launch"
+ALLOW_SCHEDULING = "FIFTYONE_ALLOW_LEGACY_ORCHESTRATORS"
+START_WORKER = f"{ALLOW_SCHEDULING}=true fiftyone delegated launch"
+
+
+@contextmanager
+def running_worker() -> Iterator[None]:
+    """By this Python, since the ``fiftyone`` on PATH may be another environment's."""
+    command = [sys.executable, "-c", "from fiftyone.core.cli import main; main()", "delegated", "launch"]
+    with subprocess.Popen(command, env=os.environ | {ALLOW_SCHEDULING: "true"}, stdout=subprocess.DEVNULL) as worker:
+        try:
+            yield
+        finally:
+            worker.terminate()
 
 
 def is_worker_running() -> bool:

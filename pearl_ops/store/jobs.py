@@ -1,7 +1,6 @@
 """A dataset's scheduled operations, and the small records that work under way keeps with it."""
 
 import re
-from collections.abc import Sequence
 
 import fiftyone as fo
 from bson import ObjectId
@@ -13,20 +12,19 @@ def records(dataset: fo.Dataset, name: str) -> ExecutionStore:
     return ExecutionStore.create(name, dataset._doc.id)
 
 
-def queued_operations(
-    dataset: fo.Dataset, operator: str, states: Sequence[str] = ("queued", "scheduled")
-) -> list[ObjectId]:
+def queued_operations(dataset: fo.Dataset) -> dict[str, str]:
+    """The operator of each job that waits for a worker, by the job's id."""
     service = DelegatedOperationService()
-    return [
-        job.id
-        for state in states
-        for job in service.list_operations(operator=operator, dataset_id=dataset._doc.id, run_state=state)
-    ]
+    return {
+        str(job.id): job.operator
+        for state in ("queued", "scheduled")
+        for job in service.list_operations(dataset_id=dataset._doc.id, run_state=state)
+    }
 
 
-def cancel_queued(dataset: fo.Dataset, operator: str) -> None:
-    for job_id in queued_operations(dataset, operator):
-        DelegatedOperationService().delete_operation(job_id)
+def cancel_queued(dataset: fo.Dataset, job_id: str) -> None:
+    if job_id in queued_operations(dataset):
+        DelegatedOperationService().delete_operation(ObjectId(job_id))
 
 
 def last_failure(dataset: fo.Dataset, operator: str) -> str | None:

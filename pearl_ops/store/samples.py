@@ -11,6 +11,7 @@ from typing import Any
 
 import fiftyone as fo
 from bson import ObjectId
+from fiftyone.core.odm.dataset import ActiveFields
 from fiftyone.core.odm.sample import _generate_rand
 from fiftyone.core.storage import normalize_path
 
@@ -61,10 +62,18 @@ def add_frames(dataset: fo.Dataset, reading: Reading, progress: Progress = False
     schema = of_boxes.schema(f"{GT_FIELD}.detections.") | _sample_schema(frames, of_frames)
     dataset._sample_doc_cls.merge_field_schema(schema)
     dataset._reload()
+    _hide_labels(dataset)
     for batch in batches(track(frames, "Importing images", len(frames), progress)):
         now = datetime.now(UTC)
         shared = {"_dataset_id": dataset._doc.id, "created_at": now, "last_modified_at": now}
         dataset._sample_collection.insert_many([_sample(frame, of_frames, of_boxes) | shared for frame in batch])
+
+
+def _hide_labels(dataset: fo.Dataset) -> None:
+    """The App would draw a dozen labels over each small crop. They stay in its sidebar, unticked."""
+    if labels := list(dataset.get_field_schema(embedded_doc_type=fo.Classification)):
+        dataset.app_config.active_fields = ActiveFields(paths=labels, exclude=True)
+        dataset.save()
 
 
 def sample_attributes(frame: Frame) -> dict[str, Scalar]:

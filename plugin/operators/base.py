@@ -1,7 +1,6 @@
 """What every operator shares: its configuration, progress, and showing its result or its error."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -19,10 +18,11 @@ from pearl_ops.core.progress import Progress
 from pearl_ops.matching.roles import Kind
 from pearl_ops.setup import workers
 from pearl_ops.store import jobs
+from pearl_ops.store.work import CancelledError, Work
 
 from .. import paths, targets
-from ..layout import reopen_panel
-from ..text import markdown, progress_label
+from ..layout import show_page
+from ..text import describe_progress, markdown
 from ..wording import in_form
 from . import forms
 
@@ -49,8 +49,8 @@ class Step(foo.Operator):
     summary: str
     sources: tuple
     """The functions, and the ``TypedDict``s, whose declared parameters make the form. The first function is run."""
-    panel: str | None = None
-    """Shown afterwards."""
+    page: str | None = None
+    """The page of the panel that is shown afterwards."""
     can_delegate = True
     is_read_only = False
     elsewhere: ClassVar[Mapping[str, str]] = {}
@@ -93,9 +93,9 @@ class Step(foo.Operator):
 
     def show(self, ctx: Any, result: object) -> Iterator[Any]:
         """Update the App afterwards."""
-        if self.panel:
-            yield from reopen_panel(ctx, self.panel)
-        elif not self.is_read_only:
+        if self.page:
+            yield from show_page(ctx, self.page)
+        if not self.is_read_only:
             yield ctx.ops.reload_dataset()
 
     def value(self, ctx: Any, name: str) -> Any:
@@ -175,41 +175,50 @@ class Step(foo.Operator):
     def execute(self, ctx: Any) -> Any:
         if targets.is_from_app(ctx) and not ctx.delegated:
             return self._stream(ctx)
-        last_report = 0.0
 
-        def report(step: str, done: int, total: int) -> None:
-            nonlocal last_report
-            if ctx.delegated and time.monotonic() - last_report > PROGRESS_SECONDS:
-                last_report = time.monotonic()
-                ctx.set_progress(**_progress(step, done, total))
+        def report(work: Work) -> None:
+            if ctx.delegated:
+                ctx.set_progress(**_progress(work))
 
-        return {"message": str(self.run(ctx, report))}
+        with Work(ctx.dataset, self.title, is_kept=ctx.delegated, on_update=report) as work:
+            work.message = str(self.run(ctx, work.advance))
+        return {"message": work.message}
+
+    def output(self, ctx: Any, result: object, message: str) -> Any:
+        """What the App shows at the end."""
+        return _output(ctx, "message", types.MarkdownView(), message)
 
     def _stream(self, ctx: Any) -> Iterator[Any]:
-        latest: dict[str, Any] = {"label": "Starting"}
+        work = Work(ctx.dataset, self.title)
+
+        def run() -> object:
+            with work:
+                return self.run(ctx, work.advance)
+
         with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(self.run, ctx, lambda *state: latest.update(_progress(*state)))
-            while wait([work], PROGRESS_SECONDS).not_done:
-                yield ctx.ops.set_progress(**latest)
-        if error := work.exception():
+            running = pool.submit(run)
+            while wait([running], PROGRESS_SECONDS).not_done:
+                yield ctx.ops.set_progress(**_progress(work))
+        if error := running.exception():
             if not isinstance(error, PearlOpsError):
                 logger.error("%s failed", self.step_name, exc_info=error)
             reason = self._in_form(str(error) or repr(error))
-            yield _output(ctx, "failed", types.Error(label=reason), None)
+            kind = types.Notice if isinstance(error, CancelledError) else types.Error
+            yield _output(ctx, "failed", kind(label=reason), None)
             return
-        result = work.result()
+        result = running.result()
         target = result.target if isinstance(result, Made) else None
         made = Made(target, self._in_form(str(result)))
         yield from self.show(ctx, made)
-        yield _output(ctx, "message", types.MarkdownView(), markdown(made))
+        yield self.output(ctx, result, markdown(made))
 
 
 def _describe_path_error(error: Exception) -> str:
     return f"That path cannot be used ({one_line(error)}); check it."
 
 
-def _progress(step: str, done: int, total: int) -> dict[str, Any]:
-    return {"label": progress_label(step, done, total), "progress": done / max(total, 1)}
+def _progress(work: Work) -> dict[str, Any]:
+    return {"label": describe_progress(work.state), "progress": work.state.share}
 
 
 def _output(ctx: Any, name: str, view: types.View, value: str | None) -> Any:

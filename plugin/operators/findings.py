@@ -19,7 +19,7 @@ from pearl_ops.workflows.findings.miss_rate import summarise_miss_rates
 
 from .. import targets
 from ..layout import ShowFindings, open_on_findings
-from ..panels.coverage import remember_count
+from ..tabs.coverage import remember_count
 from . import forms
 from .base import Made, Step
 

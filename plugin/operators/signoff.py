@@ -16,7 +16,7 @@ class CompareDetectors(Step):
     title = "compare detectors"
     summary = "Find the slices that got worse, and better, since a baseline"
     sources = (po.compare_detectors,)
-    panel = "compare"
+    page = "compare"
 
     def run(self, ctx: Any, progress: Progress) -> object:
         comparison = self.call(ctx, po.compare_detectors, progress)
@@ -36,6 +36,7 @@ class VerifyFix(Step):
     title = "verify a fix"
     summary = "See whether a retrained detector mends a report's weak slices"
     sources = (verify_stored,)
+    page = "fix"
     is_read_only = True
 
     def finish_form(self, ctx: Any, inputs: types.Object) -> None:

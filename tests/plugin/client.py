@@ -1,12 +1,13 @@
 """Send the plugin what the App sends it, without a browser."""
 
 import asyncio
-import json
 
 import fiftyone as fo
 import fiftyone.operators as foo
 from fiftyone.operators.executor import execute_or_delegate_operator
 
+from pearl_ops import PearlOpsError
+from pearl_ops.setup.app import PANEL
 from pearl_ops.setup.installation import NAME
 
 
@@ -26,8 +27,7 @@ def problems(inputs):
 
 def send(name, dataset, params, **state):
     """What the App is told to do in answer, as (operator, params)."""
-    result = asyncio.run(execute_or_delegate_operator(f"{NAME}/{name}", request(dataset, params, **state), True))
-    result.raise_exceptions()
+    result = _execute(name, dataset, params, **state)
     return [(item["operator_uri"].split("/")[-1], item["params"]) for item in result.executor.to_json()["requests"]]
 
 
@@ -38,20 +38,20 @@ def run(name, dataset, params, **state):
     return f"Failed: {failure['view']['label']}" if failure else output["results"]["message"].replace("\\", "")
 
 
-class Panel:
-    """An open panel, whose state goes back and forth with each event."""
+def ask(event, dataset, /, **arguments):
+    """The panel's answer to an event of its script. A problem is raised."""
+    result = _execute(PANEL, dataset, {"event": event, "arguments": arguments}).result
+    if "problem" in result:
+        raise PearlOpsError(result["problem"])
+    return result["answer"]
 
-    def __init__(self, name, dataset):
-        self.name = name
-        self.dataset = dataset
-        self.state = {}
-        self.event("on_load")
 
-    def event(self, method, **params):
-        params |= {"__method__": method, "panel_id": "panel", "panel_state": self.state}
-        self.answer = dict(send(self.name, self.dataset, params))
-        return self.answer
+def click(event, dataset, /, **arguments):
+    """The stages of the view that an event of the panel puts in the grid."""
+    return dict(send(PANEL, dataset, {"event": event, "arguments": arguments}))["set_view"]["view"]
 
-    @property
-    def text(self):
-        return json.dumps(self.answer["show_panel_output"], ensure_ascii=False).replace("\\", "")
+
+def _execute(name, dataset, params, **state):
+    result = asyncio.run(execute_or_delegate_operator(f"{NAME}/{name}", request(dataset, params, **state), True))
+    result.raise_exceptions()
+    return result

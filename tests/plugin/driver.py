@@ -2,16 +2,14 @@
 
 import os
 import re
-import subprocess
-import sys
 import time
 from contextlib import contextmanager
-from pathlib import Path
 from urllib.parse import quote, urlparse
 
 import fiftyone as fo
 from playwright.sync_api import expect, sync_playwright
 
+from pearl_ops.setup.app import PANEL
 from scripts.browser import find_browser
 from scripts.sandbox import free_port
 
@@ -46,7 +44,7 @@ class App:
         if self.page:
             expect(self.page).to_have_url(re.compile(re.escape(quote(dataset.name))))
             expect(self.page.locator("[data-cy=new-panel-btn]")).to_have_count(1)
-            self.expect_count(len(dataset), "sample")
+            self._expect_samples(dataset)
             return self.page
         self.page = page = self.browser.new_page(viewport={"width": size[0], "height": size[1]})
         page.set_default_timeout(TIMEOUT_MS)
@@ -54,8 +52,14 @@ class App:
         page.add_init_script(FEW_FRAMES)
         page.route(lambda url: urlparse(url).hostname != "127.0.0.1", lambda route: route.abort())
         page.goto(f"http://127.0.0.1:{self.session.server_port}/datasets/{dataset.name}")
-        self.expect_count(len(dataset), "sample")
+        self._expect_samples(dataset)
         return page
+
+    def _expect_samples(self, dataset):
+        if len(dataset):
+            self.expect_count(len(dataset), "sample")
+        else:
+            expect(self.page.get_by_text("No samples yet")).to_be_visible()
 
     def expect_count(self, count, noun):
         expect(self.page.locator("[data-cy=entry-counts]").first).to_have_text(re.compile(rf"^\s*{count:,}\s.*{noun}"))
@@ -64,6 +68,9 @@ class App:
         self.page.keyboard.press("`")
         self.page.locator("[data-cy=operators-browser-search]").fill(f"pearl-ops: {title}")
         self.page.get_by_text(f"pearl-ops: {title}", exact=True).click()
+        return self.form()
+
+    def form(self):
         form = self.page.locator("[data-cy=operators-prompt-modal]")
         expect(form.locator("input").first).to_be_attached()
         return form
@@ -89,27 +96,38 @@ class App:
         expect(form).to_be_hidden()
 
     def dismiss(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible()
-        self.page.get_by_role("button", name=re.compile("^(Done|Close)$")).first.click()
+        """The panel may say the same before the operator has ended."""
+        outside_panel = self.page.locator(":not([data-cy=pearl-ops] *)")
+        expect(self.page.get_by_text(text).and_(outside_panel).first).to_be_visible()
+        self.page.get_by_role("button", name=re.compile("^(Done|Close)$")).and_(outside_panel).first.click()
 
-    def open_panel(self, name):
+    @property
+    def panel(self):
+        return self.page.locator("[data-cy=pearl-ops]")
+
+    def open_panel(self):
         self.page.locator("[data-cy=new-panel-btn]").last.click()
-        self.page.locator(f"[data-cy=new-panel-option-{name}]").click()
+        self.page.locator(f"[data-cy=new-panel-option-{PANEL}]").click()
+        return self.panel
+
+    def turn_to(self, tab, page=None):
+        self.panel.get_by_role("tab", name=tab).click()
+        if page:
+            self.panel.get_by_role("button", name=page, exact=True).click()
+
+    def choose(self, label, option):
+        """In one of the panel's lists."""
+        self.panel.get_by_role("combobox", name=re.compile(f"^{label}")).click()
+        self.page.get_by_role("option", name=option, exact=isinstance(option, str)).click()
+        expect(self.page.get_by_role("listbox")).to_be_hidden()
+
+    def type_in(self, label, text):
+        self.panel.get_by_label(label).fill(text)
+        self.page.keyboard.press("Enter")
 
     def close_panels(self):
         while (closers := self.page.locator("[data-cy^=panel-tab-] [data-testid=CloseIcon]")).count():
             closers.first.click()
-
-    def click_plot(self, selector, at=(0.5, 0.5)):
-        """Plotly's overlay takes the clicks, and acts on the point that the mouse last hovered over."""
-        element = self.page.locator(f".js-plotly-plot {selector}").first
-        expect(element).to_be_attached()
-        self.page.wait_for_timeout(1000)
-        box = element.bounding_box()
-        position = box["x"] + at[0] * box["width"], box["y"] + at[1] * box["height"]
-        self.page.mouse.move(*position)
-        self.page.wait_for_timeout(500)
-        self.page.mouse.click(*position)
 
 
 @contextmanager
@@ -122,12 +140,3 @@ def running_app():
             )
     finally:
         fo.close_app()
-
-
-@contextmanager
-def running_worker():
-    with subprocess.Popen([Path(sys.executable).with_name("fiftyone"), "delegated", "launch"]) as worker:
-        try:
-            yield
-        finally:
-            worker.terminate()

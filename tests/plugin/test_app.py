@@ -1,3 +1,5 @@
+"""The operators and the panel in the real App. One file, because its tests share one App and one page."""
+
 import re
 
 import fiftyone as fo
@@ -5,11 +7,14 @@ import pytest
 from playwright.sync_api import expect
 
 import pearl_ops as po
-from pearl_ops.setup.app import report_layout
+from pearl_ops.setup.workers import running_worker
+from pearl_ops.store.boxes import read_attributes
 from tests.helpers import coco, figure, make_dataset, planted_dataset, tagged_dataset, write
-from tests.plugin.driver import running_app, running_worker
+from tests.plugin.driver import running_app
 from tests.readers.test_scenes import LAYOUTS
 from tests.workflows.test_video_datasets import video_sample
+
+MARKUP = "<b>x</b>"
 
 
 @pytest.fixture(scope="module")
@@ -24,22 +29,128 @@ def app(running, tmp_path):
     running.page.screenshot(path=tmp_path / "last.png")  # to look at after a failure
 
 
-def test_from_the_form_to_a_slices_people(app, tmp_path, monkeypatch):
-    dataset = planted_dataset(lambda person: person["coat"] == "<b>x</b>", images=60)
+def answer(app, shirts):
+    """One key for the person on show, whose id is returned."""
+    table = app.panel.locator("[data-card][aria-busy=false]")
+    person = table.get_attribute("data-card")
+    app.page.keyboard.press({"red": "1", "blue": "2"}[shirts[person]])
+    expect(app.panel.locator(f'[data-card="{person}"]')).to_have_count(0)
+    return person
+
+
+def reviewed(dataset):
+    dataset.reload()
+    return read_attributes(dataset, "ground_truth", ["reviewed_shirt"])["reviewed_shirt"].dropna().to_dict()
+
+
+def test_from_an_empty_dataset_to_a_finding_a_review_and_a_comparison(app, tmp_path):
+    dataset, shirts = tagged_dataset(images=30, path=f"{tmp_path}/{{}}.png", accuracy=0.95, rates=(0.9, 0.03))
+    write(tmp_path, {f"{number}.png": (256, 128) for number in range(30)})  # so that only the tags tell them apart
+    dataset.clone_sample_field("ground_truth", "baseline")
+    dataset.set_field("baseline.detections.confidence", 0.9).save()
+    samples = dataset.clone()
+    dataset.clear()
     page = app.open(dataset)
-    app.open_panel("weak_slices")
-    expect(page.get_by_text("No report yet")).to_be_visible()
-    app.execute(app.open_form("find weak slices"))
+
+    # The App shows no panel until there is an image. This one then offers the next step.
+    dataset.add_collection(samples)
+    app.session.refresh()
+    app.expect_count(30, "samples")
+    panel = app.open_panel()
+    panel.get_by_role("button", name="Find weak slices").click()
+    app.execute(app.form())
     app.dismiss("1 weak slice among")
     dataset.reload()
-    (weak,) = po.load_report(dataset).slices
-    expect(page.locator(".annotation-text")).to_contain_text("people with coat “<b>x</b>”")
+    report = po.load_report(dataset)
+    card = panel.get_by_role("article", name=report.slices[0].description)
+    expect(card.locator(".po-state")).to_have_text("lead")
+    expect(card.locator("svg image")).to_have_count(len(report.slices[0].examples))
+    card.click()
+    app.expect_count(report.slices[0].size, "patches")
 
-    app.click_plot(".bars .point", at=(0.5, 0.5))
+    # A wrong answer is stored, and then undone.
+    po.review(dataset, budget=40)
+    panel.get_by_role("button", name="Confirm by review").click()
+    first = answer(app, {person: "blue" if shirt == "red" else "red" for person, shirt in shirts.items()})
+    expect(panel.get_by_text("All saved")).to_be_visible()
+    page.keyboard.press("Backspace")
+    expect(panel.locator(f'[data-card="{first}"]')).to_be_visible()
+    expect(panel.get_by_text("All saved")).to_be_visible()
+    assert reviewed(dataset) == {}
+
+    # While no save gets through, a held key and a double click answer once each, and a reload loses nothing.
+    def hold_saves(route):
+        if '"review_cards"' not in route.request.post_data:
+            route.fallback()
+
+    page.route("**/operators/execute", hold_saves)
+    seen = [answer(app, shirts) for _ in range(5)]
+    seen.append(panel.locator("[data-card][aria-busy=false]").get_attribute("data-card"))
+    panel.get_by_role("button", name=shirts[seen[-1]]).dblclick()
+    seen.append(panel.locator("[data-card][aria-busy=false]").get_attribute("data-card"))
+    key = {"red": "1", "blue": "2"}[shirts[seen[-1]]]
+    for _ in range(3):
+        page.keyboard.down(key)
+    page.keyboard.up(key)
+    expect(panel.get_by_text("7 answered")).to_be_visible()
+    expect(panel.get_by_text("Saving")).to_be_visible()
+    page.goto("about:blank")
+    page.unroute("**/operators/execute", hold_saves)
+    page.go_back()
+    expect(panel.get_by_text("All saved")).to_be_visible()
+    assert reviewed(dataset) == {person: shirts[person] for person in seen}
+
+    panel.get_by_role("application").focus()
+    seen += [answer(app, shirts) for _ in range(33)]
+    expect(panel.locator(".po-state")).to_have_text("confirmed")
+    assert reviewed(dataset) == {person: shirts[person] for person in seen}
+    app.turn_to("Findings")
+    expect(card.locator(".po-state")).to_have_text("confirmed")
+
+    app.turn_to("Compare")
+    panel.get_by_role("button", name="Compare detectors").click()
+    app.execute(app.form())
+    app.dismiss("1 worse")
+    expect(panel.locator(".po-state")).to_have_text(["worse"])
+    panel.get_by_role("article", name="all people").click()
+    app.expect_count(report.misses, "patches")
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """With two reports. A third of the predictions are too faint for the newer."""
+    dataset = planted_dataset(lambda person: person["coat"] == MARKUP, images=60)
+    boxes = dataset.values("predictions.detections.confidence")
+    scores = [[0.9 if position % 3 else 0.6 for position in range(len(row))] for row in boxes]
+    dataset.set_values("predictions.detections.confidence", scores)
+    return dataset, po.find_weaknesses(dataset), po.find_weaknesses(dataset, confidence=0.7)
+
+
+def test_findings_follow_the_keyboard_the_slider_and_an_edit(app, planted, tmp_path, monkeypatch):
+    dataset, report, stricter = planted
+    dataset = dataset.clone()
+    (weak,) = report.slices
+    page = app.open(dataset)
+    panel = app.open_panel()
+    everyone = panel.get_by_role("region", name="Everyone")
+    expect(everyone).to_contain_text(f"{stricter.misses} of 240")
+    app.choose("Report", re.compile("^predictions: people missed at confidence 0.5 "))
+    expect(everyone).to_contain_text(f"{report.misses} of 240")
+    card = panel.get_by_role("article")
+    expect(card.locator(".po-title")).to_have_text(f"People with coat “{MARKUP}”")
+
+    slider = panel.get_by_role("slider", name="Threshold")
+    expect(slider).to_be_enabled()
+    slider.press("End")
+    expect(everyone).to_contain_text("240 of 240")
+    expect(card).to_contain_text(f"{weak.size} of {weak.size} missed")
+    slider.press("Home")
+
+    card.get_by_role("button").press("Enter")
     app.expect_count(weak.size, "patches")
-    page.get_by_text(f"Missed {weak.misses}").click()
+    card.get_by_role("button", name=f"Missed {weak.misses}").press("Enter")
     app.expect_count(weak.misses, "patches")
-    page.get_by_role("button", name="Save as a view").click()
+    card.get_by_role("button", name="Save as a view").press("Enter")
     expect(page.get_by_text("Saved the view").first).to_be_visible()
 
     monkeypatch.chdir(write(tmp_path, {"gate.yaml": [{"slice": "all", "max_miss_rate": 0.1}]}))
@@ -48,18 +159,52 @@ def test_from_the_form_to_a_slices_people(app, tmp_path, monkeypatch):
     app.fill(form, "gat.yaml")
     expect(form.get_by_text(f"{tmp_path}/gat.yaml is not a file").first).to_be_visible()
     app.execute(form, "gate.yaml")
-    app.dismiss(f"missed {po.load_report(dataset).misses} of 240")
+    app.dismiss(f"missed {report.misses} of 240")
     dataset.reload()
-    assert [len(dataset.load_saved_view(name)) for name in dataset.list_saved_views()] == [weak.misses]
+    (saved,) = map(dataset.load_saved_view, dataset.list_saved_views())
+    assert len(saved) == weak.misses
+
+    dataset.delete_labels(ids=[saved.first().id], fields="ground_truth")
+    expect(panel.get_by_role("alert")).to_contain_text("out of date")
+    panel.get_by_role("button", name="Run again").click()
+    app.execute(app.form())
+    app.dismiss(f"missed {report.misses - 1} of 239")
+    expect(everyone).to_contain_text(f"{report.misses - 1} of 239")
+    expect(panel.get_by_role("alert")).to_have_count(0)
 
 
-def test_the_demos_layout_shows_the_grid_and_the_bars(app):
-    dataset = planted_dataset(lambda person: person["coat"] == "<b>x</b>", images=60)
-    po.find_weaknesses(dataset)
-    page = app.open(dataset)
-    app.session.spaces = report_layout()
-    expect(page.locator(".bars .point")).to_have_count(1)
-    app.expect_count(60, "samples")
+def test_explore_and_coverage_draw_only_what_is_chosen(app, planted):
+    dataset, report, _ = planted
+    app.open(dataset)
+    panel = app.open_panel()
+    app.choose("Report", re.compile("confidence 0.5 "))
+    app.turn_to("Explore")
+    expect(panel.get_by_role("region", name="Rates")).to_contain_text(f"{report.misses} of 240")
+    app.choose("Along", "coat")
+    expect(panel.locator(".po-bar-label")).to_have_text(["$a", MARKUP, "=1+1", "a.b"])
+    app.choose("Along", "weather")
+    expect(panel.locator(".po-bar-label")).to_have_text(["$rain", "sun"])
+    panel.get_by_role("button", name=re.compile("^sun")).click()
+    app.expect_count(4 * dataset.count_values("weather")["sun"], "patches")
+
+    counts = report.coverage.table("weather", "coat")
+    app.choose("And along", "coat")
+    app.turn_to("Findings")
+    app.turn_to("Explore")
+    expect(panel.locator("button.po-cell")).to_have_count(8)
+    panel.get_by_role("button", name=f"$rain, {MARKUP}:").click()
+    app.expect_count(int(counts.loc["$rain", MARKUP]), "patches")
+
+    app.turn_to("Explore", "Coverage")
+    app.choose("Columns", "weather")
+    app.choose("Rows", "coat")
+    expect(panel.get_by_role("rowheader")).to_have_text(["$a", MARKUP, "=1+1", "a.b"])
+    app.choose("Rows", "weather")
+    expect(panel.get_by_role("rowheader")).to_have_text(["$rain", "sun"])
+    app.type_in("Fewest people", "500")
+    rainy = int(counts.loc["$rain"].sum())
+    panel.get_by_role("button", name=f"$rain, $rain: {rainy} {500 - rainy} short").click()
+    app.expect_count(rainy, "patches")
 
 
 def test_a_custom_dimension_can_be_filtered_on(app, tmp_path):
@@ -98,101 +243,89 @@ def test_an_audit_of_a_folder_ends_on_its_findings(app, tmp_path):
     app.execute(form)
     app.dismiss("missed 1 of 1")
     app.expect_count(1, "sample")
-    expect(page.locator("[data-cy=panel-tab-weak_slices]")).to_be_visible()
-    expect(page.get_by_text("missed 1 of 1").first).to_be_visible()
+    expect(app.panel.get_by_role("region", name="Everyone")).to_contain_text("1 of 1")
 
 
-def test_quality_and_distribution_panels_lead_to_crops(app, labelled_crops):
-    page = app.open(labelled_crops)
-    app.execute(app.open_form("evaluate tags"))
-    app.dismiss("Mean balanced accuracy: 0.955")
-    app.click_plot(".hm image", at=(0.75, 0.75))
-    app.expect_count(10, "samples")
-    page.get_by_text("Cosines", exact=True).click()
-    app.click_plot(".scatterlayer .point")
-    app.expect_count(1, "sample")
-    page.get_by_text("One crop", exact=True).click()
-    page.get_by_role("button", name="Score the crop").click()
-    expect(page.locator(".js-plotly-plot .bars .point")).to_have_count(2)
-
-    app.open(labelled_crops.clone())
-    app.open_panel("label_distribution")
-    app.click_plot(".bars .point")
-    app.expect_count(11, "samples")
-
-
-def test_a_worker_trains_from_the_form_and_its_checkpoint_tags(app, teams, tiny_model, tmp_path):
-    crops = teams[0].clone()
+def test_an_attribute_dataset_shows_its_people_its_labels_and_its_tags_quality(app, tiny_model, tmp_path):
+    coats = ["long", "short", "none", MARKUP]
+    images = {f"{n:02d}.png": figure("red" if n % 2 else "blue", size=(64, 110 + n)) for n in range(24)}
+    rows = "".join(f"{name},{coats[n % 4]},{'ab'[n % 2] if n < 8 else ''}\n" for n, name in enumerate(images))
+    crops = po.import_dataset(write(tmp_path, images | {"labels.csv": "file,coat,team\n" + rows}))
+    dimensions = {"coat": {"values": coats}, "team": {"values": ["a", "b"]}}
+    po.tag(crops, ontology={"name": "own", "dimensions": dimensions}, model=tiny_model, abstain=False)
     page = app.open(crops)
-    form = app.open_form("train a tagger")
-    app.fill(form, tmp_path / "run", teams[1])
+    for field in ("label_coat", "label_team"):
+        expect(page.locator(f"[data-cy=checkbox-{field}] input")).not_to_be_checked()
+
+    panel = app.open_panel()
+    app.turn_to("Tags")
+    expect(panel.get_by_role("region", name="coat")).to_contain_text(MARKUP)
+    panel.get_by_role("region", name="team").get_by_role("button", name="(no label) 16").click()
+    app.expect_count(16, "samples")
+
+    app.turn_to("Tags", "Quality")
+    panel.get_by_role("button", name="Evaluate tags").click()
+    app.execute(app.form())
+    app.dismiss("Mean balanced accuracy")
+    expect(panel.get_by_role("rowheader")).to_have_text(coats)
+    app.choose("Dimension", "team")
+    expect(panel.get_by_role("rowheader")).to_have_text(["a", "b"])
+    cell = panel.locator("button.po-cell").last
+    cell.click()
+    app.expect_count(int(cell.inner_text()), "sample")
+
+    app.turn_to("Tags", "Cosines")
+    expect(panel.locator(".po-scatter circle")).to_have_count(24)
+    panel.get_by_role("slider").press("Enter")
+    app.expect_count(1, "sample")
+    app.turn_to("Tags", "One crop")
+    panel.get_by_role("button", name="Score the crop").click()
+    expect(panel.get_by_role("region", name="Chart").locator(".po-bar-label")).to_have_text(["team: a", "team: b"])
+
+
+def test_a_scheduled_training_appears_and_its_checkpoint_tags(app, teams, tiny_model, tmp_path):
+    crops = teams[0].clone()
+    po.train(crops, ontology=teams[1], model=tiny_model, out_dir=tmp_path / "earlier")
+    page = app.open(crops)
+    panel = app.open_panel()
+    app.turn_to("Tags", "Training")
+    panel.get_by_role("button", name="New").click()
+    form = app.form()
+    app.fill(form, tmp_path / "later", teams[1])
     app.fill_in(form, "Tagging model", tiny_model)
     expect(form.get_by_role("row", name="team b 20 1.33")).to_be_visible()
     app.schedule(form)
-    app.open_panel("training")
-    expect(page.get_by_text("No worker is running")).to_be_visible()
+    expect(panel.get_by_role("region", name="Train").get_by_role("button", name="Cancel")).to_be_visible()
     with running_worker():
-        page.get_by_role("button", name="Tag with this model").click()
-    app.execute(page.locator("[data-cy=operators-prompt-modal]"))
+        expect(panel.get_by_role("alert")).to_contain_text("Train a tagger: finished")
+    runs = panel.get_by_role("combobox", name="Run")
+    expect(runs).to_have_text(str(tmp_path / "later"))
+
+    app.choose("Run", str(tmp_path / "earlier"))
+    with page.expect_response(lambda reply: '"event":"training"' in (reply.request.post_data or "")):
+        expect(runs).to_have_text(str(tmp_path / "earlier"))
+    expect(runs).to_have_text(str(tmp_path / "earlier"))
+    panel.get_by_role("button", name="Tag with this model").click()
+    app.execute(app.form())
     app.dismiss("Tagged 60 crops")
     crops.reload()
     assert crops.values("tag_team.label") == crops.values("label_team.label")
 
 
-def test_a_review_is_completed(app, tmp_path):
-    dataset, shirts = tagged_dataset(images=30, path=f"{tmp_path}/{{}}.png", accuracy=0.95)
-    po.find_weaknesses(dataset, exclude=["brightness", "contrast", "blur"], depth=1)
-    queue = po.review(dataset, budget=60).queue[:60]
-    page = app.open(dataset)
-    app.open_panel("weak_slices")
-    app.click_plot(".bars .point")
-    page.get_by_role("button", name="Confirm by review").click()
-    for start in range(0, 60, 20):
-        expect(page.get_by_text(f"Corrected by {start} reviews" if start else "Nobody is reviewed")).to_be_visible()
-        for position, item in enumerate(queue[start : start + 20]):
-            answer = page.get_by_role("combobox").nth(position + 2)  # after the saved views and the slice
-            expect(answer).not_to_have_text(re.compile("red|blue"))
-            answer.click()
-            page.get_by_role("option", name=shirts[item.id]).click()
-        page.get_by_role("button", name="Save, and next page").click()
-    expect(page.get_by_text("Confirmed: the slice is weak. Corrected by 60 reviews")).to_be_visible()
-    boxes = [box for sample in dataset.select_fields("ground_truth") for box in sample.ground_truth.detections]
-    assert all(box["reviewed_shirt"] == shirts[box.id] for box in boxes if box.id in {item.id for item in queue})
-
-
-def test_a_track_opens_as_a_clip(app, tmp_path):
+def test_a_track_has_a_timeline_and_opens_as_a_clip(app, tmp_path):
     dataset = fo.Dataset()
     # Without it, the App needs ffmpeg.
     stated = {"frame_width": 256, "frame_height": 128, "frame_rate": 10, "total_frame_count": 12, "duration": 1.2}
     samples = [video_sample(tmp_path, number, metadata=fo.VideoMetadata(**stated)) for number in range(3)]
+    for frame in range(4, 7):
+        samples[0].frames[frame]["predictions"].detections.pop(0)
     dataset.add_samples(samples, progress=False)
     po.find_weaknesses(dataset, gt_field="frames.detections")
-    page = app.open(dataset)
-    app.open_panel("weak_slices")
-    expect(page.get_by_text("Of 12 people in 3 videos, 5 are never found")).to_be_visible()
-    page.get_by_role("combobox").last.click()
-    page.get_by_role("option", name="drive1, track 4: missed in 12 of 12 frames").click()
+    app.open(dataset)
+    track = app.open_panel().get_by_role("button", name="drive0, track 1 missed in 3 of 12 frames")
+    expect(track.locator("rect[data-found]")).to_have_count(3)
+    missed = track.locator("rect[data-found=false]")
+    assert (missed.get_attribute("x"), missed.get_attribute("width")) == ("25%", "25%")
+    expect(track.locator("svg image")).to_be_visible()
+    track.click()
     app.expect_count(1, "clip")
-
-
-def test_coverage_exploring_and_comparing_lead_to_people(app):
-    dataset, _ = tagged_dataset()
-    dataset.clone_sample_field("ground_truth", "baseline")
-    dataset.set_field("baseline.detections.confidence", 0.9).save()
-    report = po.find_weaknesses(dataset)
-    page = app.open(dataset)
-    app.open_panel("coverage_map")
-    app.click_plot(".hm image", at=(0.75, 0.75))
-    app.expect_count(int(report.coverage.table("shirt", "timeofday").loc["blue", "night"]), "patches")
-
-    app.open_panel("explore")
-    page.get_by_placeholder("age = child").fill("shirt = red")
-    page.wait_for_timeout(1000)
-    page.get_by_role("button", name="Apply").click()
-    app.expect_count(report.slices[0].size, "patches")
-
-    app.open(dataset.clone())
-    app.execute(app.open_form("compare detectors"))
-    app.dismiss("Slices: 1 worse")
-    app.click_plot(".bars .point")
-    app.expect_count(report.misses, "patches")

@@ -14,7 +14,7 @@ from pearl_ops.setup.installation import NAME
 from pearl_ops.vision import model_names
 from pearl_ops.workflows.tags.monitor import list_trainings
 from tests.helpers import make_dataset, tagged_dataset, write
-from tests.plugin.client import Panel, form, problems, run, send
+from tests.plugin.client import ask, form, problems, run, send
 
 BOXES = "image,x,y,w,h,score\n0.jpg,1,1,9,9,0.9\n"
 
@@ -33,10 +33,10 @@ def test_cancelling_the_queued_runs_empties_the_queue(teams, tiny_model, tmp_pat
     crops = teams[0].clone()
     params = {"out_dir": str(tmp_path / "run"), "ontology": teams[1], "model": tiny_model}
     send("train", crops, params, request_delegation=True)
-    panel = Panel("training", crops)
-    assert "Runs in the queue: 1" in panel.text
-    panel.event("on_unqueue")
-    assert "in the queue" not in panel.text
+    (job,) = ask("pulse", crops)["jobs"]
+    assert (job["title"], job["status"]) == ("train", "queued")
+    ask("cancel_job", crops, job=job["id"])
+    assert ask("pulse", crops)["jobs"] == []
     assert DelegatedOperationService().list_operations(operator=f"{NAME}/train", dataset_name=crops.name) == []
 
 
@@ -95,6 +95,10 @@ def test_a_form_says_that_no_worker_runs_and_why_its_last_job_failed(tmp_path, m
     assert "no_worker" not in inputs
     for said in (inputs["last_failure"].view.label, run("import_predictions", dataset, params)):
         assert said.endswith("or skip bad records (“Skip and list bad records” ticked).")
+    (job,) = ask("pulse", dataset)["jobs"]
+    assert job["status"] == "failed" and "or skip bad records" in job["text"]
+    ask("dismiss_job", dataset, job=job["id"])
+    assert ask("pulse", dataset)["jobs"] == []
 
 
 def test_a_scheduled_job_finds_a_relative_path_from_another_folder(tmp_path, monkeypatch):
@@ -131,8 +135,9 @@ def test_a_refused_retraining_leaves_the_finished_run_finished(teams, tiny_model
     with pytest.raises(po.PearlOpsError, match="is a checkpoint"):
         po.train(crops, model=finished.checkpoint, **settings)
     assert list_trainings(crops)[str(tmp_path)]["status"] == "finished"
-    shown = Panel("training", crops).text
-    assert "Tag with this model" in shown and "A later training in this folder stopped" in shown
+    shown = ask("training", crops)
+    assert shown["result"]["tag"]["model"] == finished.checkpoint
+    assert "A later training in this folder stopped" in shown["text"]
 
 
 def test_a_step_with_nothing_to_do_reports_no_progress():

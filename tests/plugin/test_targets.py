@@ -10,7 +10,7 @@ from pearl_ops.tagging.calibration import Calibration
 from pearl_ops.tagging.checkpoint import Checkpoint
 from pearl_ops.training.results import TrainingRun
 from tests.helpers import SHIRTS, tagged_dataset, write
-from tests.plugin.client import Panel, form, problems, run, send
+from tests.plugin.client import ask, click, form, problems, run, send
 from tests.plugin.test_operators import MANIFEST, execute
 from tests.vision.test_detector import FITTED, save_detector
 
@@ -30,7 +30,7 @@ def dataset(tmp_path_factory):
 
 def click_a_bar(dataset):
     """The view that the App then sends with each request."""
-    stages = Panel("weak_slices", dataset).event("on_bar", idx=0)["set_view"]["view"]
+    stages = click("show_slice", dataset, key=po.load_report(dataset).key, rank=1, outcome="all")
     patches = fo.DatasetView._build(dataset, stages)
     assert patches._is_patches and len(patches.distinct("sample_id")) < IMAGES
     return stages
@@ -45,7 +45,10 @@ def test_every_operator_acts_on_the_dataset_after_a_click(dataset, street, tiny_
     write(tmp_path, {"o.yaml": SHIRTS, "boxes.csv": f"image,x,y,w,h,score\n{rows}", "gate.yaml": gate})
     detector = save_detector(tmp_path / "detector", transformers.YolosImageProcessor(**FITTED), torch.full([4], 0.5))
     tagger = {"model": tiny_model, "ontology": str(tmp_path / "o.yaml")}
+    pool = po.import_dataset(street, name="a pool")
     steps = {
+        "mine": ({"pool": pool.name, "which": "height > 1", "count": 1}, "Picked 1 image"),
+        "suspect_labels": ({"model": tiny_model}, f"{PEOPLE} labels"),
         "check": ({"requirements": str(tmp_path / "gate.yaml")}, f"of {PEOPLE}"),
         "compare_detectors": ({"baseline_field": "baseline"}, f"{PEOPLE} people"),
         "verify_fix": ({"pred_field": "baseline"}, "UNCHANGED: people"),
@@ -56,6 +59,7 @@ def test_every_operator_acts_on_the_dataset_after_a_click(dataset, street, tiny_
         "import_predictions": ({"path": str(tmp_path / "boxes.csv"), "field": "saved"}, f"on {IMAGES} images"),
         "detect": ({"model": detector, "field": "saved", "overwrite": True}, f"on {IMAGES} images"),
         "tag": (tagger, f"Tagged {PEOPLE} crops"),
+        "make_dimension": ({"phrase": "sitting"}, f"Tagged {PEOPLE} crops"),
         "add_dimension": ({"name": "pose", "values": "up, down", "model": tiny_model}, f"Tagged {PEOPLE} crops"),
         "evaluate_tags": ({}, "Mean balanced accuracy"),
         "calibrate": (tagger | {"out": str(tmp_path / "fit.json")}, "shirt: calibration error"),
@@ -71,7 +75,7 @@ def test_every_operator_acts_on_the_dataset_after_a_click(dataset, street, tiny_
         assert said in run(name, dataset, params, view=view), name
 
     dataset.reload()
-    assert f"on {PEOPLE} crops" in Panel("tag_quality", dataset).text
+    assert f"on {PEOPLE} crops" in ask("quality", dataset)["diagnosis"]["summary"]
     record = Checkpoint.find(tmp_path / "run").record
     assert TrainingRun("", record).classes["count"].sum() == PEOPLE
     assert Calibration.load(tmp_path / "fit.json").dimensions["shirt"].labels == PEOPLE
@@ -95,5 +99,5 @@ def test_the_users_own_view_is_the_default_and_ours_is_not(dataset):
     ours = dict(send("pedestrians", dataset, {}, view=own))["set_view"]["view"]
     assert form("tag", dataset, view=ours)["act_on"].default == "DATASET"
     assert execute("pedestrians", fo.DatasetView._build(dataset, ours)) == "8 people."
-    cell = Panel("coverage_map", dataset).event("on_cell", x=0, y=0)["set_view"]["view"]
+    cell = click("show_combination", dataset, values=[["shirt", "red"]])
     assert form("tag", dataset, view=cell)["act_on"].default == "DATASET"

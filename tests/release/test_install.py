@@ -17,7 +17,8 @@ from tests.helpers import SHIRTS, write
 ROOT = Path(__file__).parents[2]
 MANIFEST = yaml.safe_load((ROOT / "fiftyone.yml").read_text())
 LIST_AND_AUDIT = """
-import sys, fiftyone as fo, fiftyone.operators as foo
+import sys, fiftyone as fo, fiftyone.operators as foo, fiftyone.plugins as fop
+assert "PearlOpsPanel" in open(fop.get_plugin("@pearl-ops/pearl-ops").js_bundle_path).read()
 print(*(item.uri for item in foo.list_operators(builtin=False)))
 params = {"source": sys.argv[1], "name": "by the operator", "ontology": "shirts.yaml", "report": "out.json"}
 foo.execute_operator("@pearl-ops/pearl-ops/audit", {"dataset": fo.Dataset(), "params": params})
@@ -34,7 +35,8 @@ def run(*command, **options):
 def source(tmp_path_factory):
     """The checkout without what it ignores."""
     folder = tmp_path_factory.mktemp("source") / "pearl-ops"
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist"))
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "node_modules")
+    shutil.copytree(ROOT, folder, ignore=ignored)
     return folder
 
 
@@ -51,8 +53,16 @@ def test_the_wheel_holds_every_file(source, wheel):
         f"{package}/{file.relative_to(source / folder).as_posix()}"
         for folder, package in {"pearl_ops": "pearl_ops", "plugin": "pearl_ops_plugin"}.items()
         for file in (source / folder).rglob("*.*")
+        if not file.is_relative_to(source / "plugin/panel")  # the panel's source, whose bundle is among the others
     }
+    assert "pearl_ops_plugin/bundle/panel.js" in files
     assert {name for name in ZipFile(wheel).namelist() if ".dist-info/" not in name} == files
+
+
+def test_git_ignores_no_part_of_the_plugin_and_the_lock_file_names_no_registry():
+    assert subprocess.run(["git", "check-ignore", "--no-index", MANIFEST["js_bundle"]], cwd=ROOT).returncode != 0
+    assert (ROOT / MANIFEST["js_bundle"]).is_file()
+    assert '"resolved"' not in (ROOT / "plugin/panel/package-lock.json").read_text()
 
 
 @pytest.mark.skipif(not os.environ.get("CLEAN_INSTALL"), reason="needs CLEAN_INSTALL=1")

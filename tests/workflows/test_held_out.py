@@ -19,7 +19,7 @@ from pearl_ops.store import runs
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.seen import CALIBRATED, TRAINED, UNRECORDED
 from pearl_ops.workflows.tags.diagnosis import load_diagnosis
-from plugin.panels.tag_quality import _summary
+from plugin.tabs.quality import describe_accuracy as _summary
 from tests.helpers import SHIRTS, figure, make_dataset
 
 PEOPLE = 40

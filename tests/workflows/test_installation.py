@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import fiftyone as fo
+import fiftyone.plugins as fop
 import pytest
 from click.testing import CliRunner
 
 import pearl_ops as po
 from pearl_ops.cli import cli
+from pearl_ops.setup.installation import NAME, check_plugin, ensure_plugin
 
 
 def test_doctor_names_the_remedy_and_install_plugin_is_it(tiny_model, tmp_path, monkeypatch):
@@ -14,9 +18,22 @@ def test_doctor_names_the_remedy_and_install_plugin_is_it(tiny_model, tmp_path, 
 
     assert po.install_plugin() == po.install_plugin() == tmp_path / "@pearl-ops/pearl-ops"
     after = CliRunner().invoke(cli, ["doctor", "--model", tiny_model])
-    assert after.exit_code == 0 and "operators and 8 panels load" in after.output
+    assert after.exit_code == 0 and "operators and the panel load" in after.output
+
+
+def test_an_upgrade_is_noticed_and_the_app_command_renews_the_panel(tmp_path, monkeypatch):
+    monkeypatch.setattr(fo.config, "plugins_dir", str(tmp_path))
+    ensure_plugin()
+    served = Path(fop.get_plugin(NAME).js_bundle_path)
+    assert served.read_bytes() == (Path(__file__).parents[2] / "plugin/bundle/panel.js").read_bytes()
+    served.write_text("// of the release before")
+    with pytest.raises(po.PearlOpsError, match="another release; run `pearl-ops install-plugin`"):
+        check_plugin()
+    ensure_plugin()
+    assert "the panel load" in check_plugin()
 
 
 def test_another_copy_of_the_plugin_is_left_alone():
+    ensure_plugin()
     with pytest.raises(po.PearlOpsError, match="already holds a copy"):
         po.install_plugin()

@@ -182,13 +182,29 @@ class Review(Sample):
             own.unreturned = []
             if reviewer is not None:
                 save_pages(self.dataset, self.key, pages)
-            result = self.result()
-            runs.update_settings(self.dataset, self.key, result=asdict(result))
+            result = self._store_result()
         self.dataset.reload()
         if overruled := sum(final[item_id] != row for item_id, row in checked.items()):
             message = f"Someone else has answered for {overruled:,} of these people meanwhile; their answers were kept."
             warn(message)
         return result
+
+    def withdraw(self, answers: Mapping[str, Mapping[str, Any]]) -> ReviewResult:
+        """Take back answers, as they were given, so that they are asked for again. Another's newer answer stays."""
+        with locked(self.dataset):
+            stored = zip(self.queue, self.answers(self.dataset), strict=True)
+            known = [(item, values) for item, values in stored if values is not None and item.id in answers]
+            with transaction(self.dataset) as pending:
+                for asked in self.asked:
+                    cleared = [
+                        (item, None)
+                        for item, values in known
+                        if asked.name in answers[item.id]
+                        and values[asked.name] == check_answer(asked, answers[item.id][asked.name])
+                    ]
+                    if cleared:
+                        store_answers(pending, asked, self._by_holder(asked, cleared))
+            return self._store_result()
 
     def result(self) -> ReviewResult:
         answered = self.answered(self.dataset)
@@ -196,6 +212,11 @@ class Review(Sample):
 
     def __str__(self) -> str:
         return f"{self.description}\n{describe_review(self.result(), self.report.words)}"
+
+    def _store_result(self) -> ReviewResult:
+        result = self.result()
+        runs.update_settings(self.dataset, self.key, result=asdict(result))
+        return result
 
     def _one_of_each_track(self, pending: list[Item]) -> list[Item]:
         """The others wait for its answer, and are then asked only about what changes."""

@@ -11,10 +11,12 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import declared
 from pearl_ops.store.paths import value_path
 from pearl_ops.store.scope import Scope, dataset_of
-from pearl_ops.store.views import images_view
+from pearl_ops.store.views import crops_view, images_view
 from pearl_ops.workflows.options import Figure, Samples
 
 CONTEXT_FIELDS = ("weather", "country", "place", "timeofday", "scene", "city", "camera")
+NO_LABEL = "(no label)"
+Distribution = dict[str, dict[str, int]]
 
 
 def label_paths(samples: SampleCollection) -> dict[str, str]:
@@ -30,7 +32,7 @@ def label_paths(samples: SampleCollection) -> dict[str, str]:
 
 
 @declared
-def label_distribution(samples: Samples, figure: Figure = None) -> dict[str, dict[str, int]]:
+def label_distribution(samples: Samples, figure: Figure = None) -> Distribution:
     """Count each category's labels, the most frequent first, and weather, country and the like."""
     scope = Scope.of(samples)
     paths = label_paths(samples)
@@ -45,9 +47,27 @@ def label_distribution(samples: Samples, figure: Figure = None) -> dict[str, dic
     if figure is not None:
         from pearl_ops.report.figures import save_bars
 
-        save_bars(distribution, absolute(figure))
+        save_bars(with_unlabelled(samples, distribution), absolute(figure))
     return distribution
 
 
+def with_unlabelled(samples: SampleCollection, distribution: Distribution) -> Distribution:
+    """Each category's counts, and last that of the images which have no label for it."""
+    total = len(Scope.of(samples).images)
+    completed = {}
+    for name, counts in distribution.items():
+        unlabelled = total - sum(counts.values())
+        completed[name] = counts | {NO_LABEL: unlabelled} if unlabelled else counts
+    return completed
+
+
 def label_view(samples: SampleCollection, category: str, value: str) -> fo.DatasetView:
-    return images_view(dataset_of(samples), label_paths(samples)[category], value)
+    dataset = dataset_of(samples)
+    path = label_paths(samples)[category]
+    if value != NO_LABEL:
+        return images_view(dataset, path, value)
+    frames = Scope.whole(dataset).frames
+    if not Scope.whole(dataset).is_video:
+        return frames.exists(path, False)
+    ids, values = frames.values(["id", path])
+    return crops_view(dataset, None, [frame for frame, label in zip(ids, values, strict=True) if label is None])

@@ -1,4 +1,4 @@
-"""The progress of training runs, kept with the dataset so that the Training panel can show and cancel them."""
+"""The progress of training runs, kept with the dataset so that the panel can show and cancel them."""
 
 import os
 import socket
@@ -6,13 +6,12 @@ import time
 from typing import Any
 
 import fiftyone as fo
-import psutil
 from tqdm.auto import tqdm
 
-from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import check_version
 from pearl_ops.core.progress import Progress
 from pearl_ops.store.jobs import records
+from pearl_ops.store.work import CancelledError, has_died
 from pearl_ops.training.results import TrainingRun
 from pearl_ops.training.trainer import is_main_process
 
@@ -22,18 +21,13 @@ STATES = "pearl_ops_training"
 CANCELLED = "pearl_ops_cancelled"
 
 
-class CancelledError(PearlOpsError):
-    pass
-
-
 def list_trainings(dataset: fo.Dataset) -> dict[str, dict[str, Any]]:
     """Each run's state by its folder, the newest last."""
     store = records(dataset, STATES)
     states = {key: store.get(key) for key in store.list_keys()}
     for key, state in states.items():
         check_version(state["format_version"], FORMAT_VERSION, f"The training run {key}")
-        is_local = state["host"] == socket.gethostname()
-        if state["status"] == "running" and is_local and not psutil.pid_exists(state["pid"]):
+        if state["status"] == "running" and has_died(state["host"], state["pid"]):
             state |= {"status": "interrupted", "message": "Train again in the same folder to resume it."}
     return dict(sorted(states.items(), key=lambda item: item[1]["started"]))
 
