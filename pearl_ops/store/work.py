@@ -63,6 +63,7 @@ class Work:
     ) -> None:
         self.state = State(title)
         self.message = ""
+        """What to keep of its end, in place of an error's own words."""
         self._id = uuid4().hex
         self._states = None if dataset is None else records(dataset, STATES)
         self._cancelled = None if dataset is None else records(dataset, CANCELLED)
@@ -78,7 +79,7 @@ class Work:
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         if self._is_kept and not isinstance(error, CancelledError):
             status = "failed" if error else "finished"
-            self.state = replace(self.state, status=status, message=str(error) if error else self.message)
+            self.state = replace(self.state, status=status, message=self.message or str(error or ""))
             self._save()
         elif self._states is not None:
             self._states.delete(self._id)

@@ -181,8 +181,13 @@ class Step(foo.Operator):
                 ctx.set_progress(**_progress(work))
 
         with Work(ctx.dataset, self.title, is_kept=ctx.delegated, on_update=report) as work:
-            work.message = str(self.run(ctx, work.advance))
-        return {"message": work.message}
+            try:
+                message = str(self.run(ctx, work.advance))
+            except PearlOpsError as error:
+                work.message = self._in_form(str(error))
+                raise
+            work.message = self._in_form(message)
+        return {"message": message}
 
     def output(self, ctx: Any, result: object, message: str) -> Any:
         """What the App shows at the end."""

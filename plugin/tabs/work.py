@@ -9,7 +9,6 @@ from pearl_ops.store import jobs, work
 from pearl_ops.store.changes import change_stamp
 
 from ..text import URI, describe_progress
-from ..wording import in_panel
 
 NO_WORKER = f"No worker is running. Open the App with `pearl-ops app`, or start one with `{workers.START_WORKER}`."
 
@@ -39,7 +38,7 @@ def _begun(dataset: fo.Dataset) -> list[dict[str, Any]]:
     for job_id, state in work.list_work(dataset).items():
         job = {"id": job_id, "title": state.title, "status": state.status, "share": state.share}
         if state.status != "running":
-            job["text"] = in_panel(state.message)
+            job["text"] = state.message
         elif work.is_cancelled(dataset, job_id):
             job["text"] = "Stopping"
         else:

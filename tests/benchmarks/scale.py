@@ -17,6 +17,15 @@ from tests.benchmarks.tower import seconds
 from tests.helpers import make_dataset, write
 
 BOXES_A_FRAME = 10
+OPENINGS = 3
+STOPWATCH = """() => {
+  let clicked;
+  document.addEventListener("click", () => (clicked = performance.now()), true);
+  window.opened = new Promise((resolve) => {
+    const look = () => document.querySelector(".po-slice") && resolve(performance.now() - clicked);
+    new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+  });
+}"""
 
 
 def large_dataset(boxes):
@@ -68,21 +77,21 @@ def measure(boxes, name):
 
 
 def time_the_panel(dataset, folder):
-    """From the click to the bars. The browser draws without a GPU."""
+    """From the click to the first slice's card, each time in a fresh page. The browser draws without a GPU."""
     from tests.plugin.driver import running_app
 
     picture = write(Path(folder), {"grey.jpg": (100, 100)}) / "grey.jpg"  # the grid keeps asking for an absent one
     dataset._sample_collection.update_many({}, {"$set": {"filepath": str(picture)}})
+    times = []
     with running_app() as app:
-        page = app.open(dataset)
-        page.wait_for_timeout(15_000)  # the grid's own loading is not the panel's
-        times = []
-        for _ in range(2):
-            app.open_panel("weak_slices")
-            times.append(seconds(page.locator(".bars .point").first.wait_for))
-            app.close_panels()
-            page.wait_for_timeout(8000)
-    return "{:.1f} s with the App's loading of its plot library, and then in {:.1f} s".format(*times)
+        for _ in range(OPENINGS):
+            page = app.open(dataset)
+            page.wait_for_timeout(15_000)  # the grid's own loading is not the panel's
+            page.evaluate(STOPWATCH)
+            app.open_panel()
+            times.append(page.evaluate("window.opened") / 1000)
+            app.close_page()
+    return ", ".join(f"{taken:.2f}" for taken in times) + " s"
 
 
 def in_a_process(boxes):

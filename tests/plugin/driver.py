@@ -125,6 +125,19 @@ class App:
         self.panel.get_by_label(label).fill(text)
         self.page.keyboard.press("Enter")
 
+    def answer(self, shirts):
+        """In a review, press the key for the shirt of the person on show, whose id is returned."""
+        person = self.panel.locator("[data-card][aria-busy=false]").get_attribute("data-card")
+        self.page.keyboard.press({"red": "1", "blue": "2"}[shirts[person]])
+        expect(self.panel.locator(f'[data-card="{person}"]')).to_have_count(0)
+        return person
+
+    def close_page(self):
+        """So that the next ``open`` loads the App anew."""
+        self.close_panels()
+        self.page.close()
+        self.page = None
+
     def close_panels(self):
         while (closers := self.page.locator("[data-cy^=panel-tab-] [data-testid=CloseIcon]")).count():
             closers.first.click()

@@ -29,15 +29,6 @@ def app(running, tmp_path):
     running.page.screenshot(path=tmp_path / "last.png")  # to look at after a failure
 
 
-def answer(app, shirts):
-    """One key for the person on show, whose id is returned."""
-    table = app.panel.locator("[data-card][aria-busy=false]")
-    person = table.get_attribute("data-card")
-    app.page.keyboard.press({"red": "1", "blue": "2"}[shirts[person]])
-    expect(app.panel.locator(f'[data-card="{person}"]')).to_have_count(0)
-    return person
-
-
 def reviewed(dataset):
     dataset.reload()
     return read_attributes(dataset, "ground_truth", ["reviewed_shirt"])["reviewed_shirt"].dropna().to_dict()
@@ -71,7 +62,7 @@ def test_from_an_empty_dataset_to_a_finding_a_review_and_a_comparison(app, tmp_p
     # A wrong answer is stored, and then undone.
     po.review(dataset, budget=40)
     panel.get_by_role("button", name="Confirm by review").click()
-    first = answer(app, {person: "blue" if shirt == "red" else "red" for person, shirt in shirts.items()})
+    first = app.answer({person: "blue" if shirt == "red" else "red" for person, shirt in shirts.items()})
     expect(panel.get_by_text("All saved")).to_be_visible()
     page.keyboard.press("Backspace")
     expect(panel.locator(f'[data-card="{first}"]')).to_be_visible()
@@ -84,7 +75,7 @@ def test_from_an_empty_dataset_to_a_finding_a_review_and_a_comparison(app, tmp_p
             route.fallback()
 
     page.route("**/operators/execute", hold_saves)
-    seen = [answer(app, shirts) for _ in range(5)]
+    seen = [app.answer(shirts) for _ in range(5)]
     seen.append(panel.locator("[data-card][aria-busy=false]").get_attribute("data-card"))
     panel.get_by_role("button", name=shirts[seen[-1]]).dblclick()
     seen.append(panel.locator("[data-card][aria-busy=false]").get_attribute("data-card"))
@@ -101,7 +92,7 @@ def test_from_an_empty_dataset_to_a_finding_a_review_and_a_comparison(app, tmp_p
     assert reviewed(dataset) == {person: shirts[person] for person in seen}
 
     panel.get_by_role("application").focus()
-    seen += [answer(app, shirts) for _ in range(33)]
+    seen += [app.answer(shirts) for _ in range(33)]
     expect(panel.locator(".po-state")).to_have_text("confirmed")
     assert reviewed(dataset) == {person: shirts[person] for person in seen}
     app.turn_to("Findings")
