@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.special import expit, logit
 from scipy.stats import median_abs_deviation
 
-from pearl_ops.matching.faults import SAME_OBJECT_IOU, Fault
+from pearl_ops.matching.faults import CLAIMED_IOU, SAME_OBJECT_IOU, Fault
 
 LIKELY = 0.5
 WELL_DRAWN_IOU = 0.6
@@ -43,7 +43,8 @@ def score_labels(labels: pd.DataFrame) -> pd.DataFrame:
 
 def score_strays(strays: pd.DataFrame) -> pd.Series:
     """That a prediction shows an unlabelled object. On the detector's word alone, that is never likely."""
-    odds = -2.5 + 0.7 * _log_odds(strays["trust"], 6) - 2.5 * strays["covered"]
+    odds = -3.5 + 0.7 * _log_odds(strays["trust"], 6) - 2.5 * strays["covered"]
+    odds -= 0.5 * _by_prompts(strays).fillna(0)  # only they know a dog or a sign from a person
     odds -= 0.5 * _looks_empty(strays).fillna(0) + 0.6 * _clue(strays, "outline_misdrawn").fillna(0)
     return expit(odds) * np.where(_looks_empty(strays).isna(), 0.9 * LIKELY, 1)
 
@@ -51,16 +52,22 @@ def score_strays(strays: pd.DataFrame) -> pd.Series:
 def _empty(labels: pd.DataFrame) -> pd.Series:
     """It takes a look at the picture: that the detector missed a box is no sign that the label is wrong."""
     support = np.maximum(labels["support"], labels["nearby_support"] / 2)
-    odds = -2.5 + _looks_empty(labels) - 0.7 * np.log1p(support / NO_SUPPORT)
+    support = np.fmax(support, labels["partner_trust"].where(labels["partner_iou"] >= CLAIMED_IOU))
+    odds = -1.5 + _looks_empty(labels) - 0.7 * np.log1p(support / NO_SUPPORT)
+    odds -= 2.0 * _clue(labels, "outline_empty").isna()  # prompts alone take many faint people for background
     odds -= 1.0 * ~labels["is_seen"] + 6.0 * (labels["visibility"] < HIDDEN)
     return expit(odds).where(~labels["is_found"]).fillna(0).mask(labels["is_outside"], 1.0)
 
 
 def _looks_empty(boxes: pd.DataFrame) -> pd.Series:
     """Where a dataset is too small to learn from, the prompts decide alone."""
-    by_prompts = (_clue(boxes, "prompts_empty") + 1).clip(-6, 6)
+    by_prompts = _by_prompts(boxes)
     learned = 2.4 * _clue(boxes, "outline_empty") + 0.7 * _clue(boxes, "embedding_empty").fillna(0)
     return (learned + 0.25 * by_prompts).fillna(1.5 * by_prompts)
+
+
+def _by_prompts(boxes: pd.DataFrame) -> pd.Series:
+    return (_clue(boxes, "prompts_empty") + 1).clip(-6, 6)
 
 
 def _duplicate(labels: pd.DataFrame) -> pd.Series:

@@ -19,6 +19,8 @@ import pearl_ops as po
 from pearl_ops.matching.boxes import closest, intersections, overlaps
 
 SHARE = 0.05
+MORE_SEEDS = (2, 3)
+"""Seed 1 helped to choose the weights."""
 TRUTH = "ground_truth.detections"
 
 
@@ -155,6 +157,8 @@ def hazy_part():
     dataset = hazy()
     print(f"{len(dataset):,} photos with {dataset.count(TRUTH):,} boxes")
     planted_errors(dataset)
+    for seed in MORE_SEEDS:
+        planted_errors(dataset, ["empty"], seed)
     as_it_is(dataset)
 
 
