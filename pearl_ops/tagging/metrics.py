@@ -54,6 +54,11 @@ class DimensionScores:
     def scored(self) -> int:
         return int(np.sum(self.confusion))
 
+    @property
+    def precision_of_yes(self) -> Estimate | None:
+        """In a yes-or-no dimension. Where "yes" is rare, a high accuracy can go with mostly false alarms."""
+        return self.precision["yes"] if sorted(self.values) == ["no", "yes"] else None
+
     def by_class(self) -> pd.DataFrame:
         columns = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
         table = pd.DataFrame(
@@ -80,10 +85,16 @@ class TagScores:
 
     def table(self) -> pd.DataFrame:
         rows = {
-            name: (item.scored, sum(item.left_out.values()), str(item.accuracy), str(item.balanced_accuracy))
+            name: {
+                "scored": item.scored,
+                "left out": sum(item.left_out.values()),
+                "accuracy": str(item.accuracy),
+                "balanced accuracy": str(item.balanced_accuracy),
+                "precision of yes": str(item.precision_of_yes or ""),
+            }
             for name, item in self.dimensions.items()
         }
-        return pd.DataFrame.from_dict(rows, "index", columns=["scored", "left out", "accuracy", "balanced accuracy"])
+        return pd.DataFrame.from_dict(rows, "index")
 
     def __str__(self) -> str:
         instance = ", ".join(f"{name} {estimate}" for name, estimate in self.instance.items())

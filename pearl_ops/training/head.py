@@ -26,8 +26,11 @@ class Basis(NamedTuple):
     def of(cls, features: np.ndarray) -> "Basis":
         mean = features.mean(axis=0)
         centred = features - mean
-        variances, directions = np.linalg.eigh(centred.T @ centred / len(features))
-        return cls(mean, directions[:, -min(COMPONENTS, len(features)) :] / np.sqrt(max(variances.sum(), 1e-12)))
+        if len(features) < features.shape[1] / 2:  # few crops, for which this is much faster
+            directions = np.linalg.svd(centred, full_matrices=False).Vh[:COMPONENTS].T
+        else:
+            directions = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -COMPONENTS:]
+        return cls(mean, directions / np.sqrt(max(centred.var(axis=0).sum(), 1e-12)))
 
 
 class Fit(NamedTuple):

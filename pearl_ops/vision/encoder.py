@@ -71,7 +71,7 @@ def encode_sources(
     """The regions' embeddings and the pixel properties of each source. Without a backbone, only the latter."""
     cache = VectorCache()
     names = [PIXELS, *regions]
-    key_of = _key_maker(sources, backbone.identity if backbone else "")
+    key_of = _key_maker(sources, backbone.crop_identity if backbone else "")
     found = {name: cache.get([key_of(row, name) for row in range(len(sources))]) for name in names}
     for region in regions:
         found[region] = _only_finite(found[region])

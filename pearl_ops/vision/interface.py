@@ -32,6 +32,8 @@ class Backbone(ABC):
     """Whether it ends in attention pooling, which can be run again over one region's tokens."""
     caveat: str = ""
     """What had to be assumed to load it."""
+    tower_version: str = ""
+    """Set where our own arithmetic replaces the tower's, and changed whenever that does."""
     load_float32: Callable[[], "Backbone"] | None = None
     """Set where float16 was our choice and not the user's: the model that takes over a batch which overflows."""
 
@@ -68,6 +70,11 @@ class Backbone(ABC):
         """Everything about the model that changes an embedding."""
         preprocessing = self.input_side, self.mean_rgb, self.resample.name
         return "|".join(map(str, (type(self).__name__, self.revision, self.precision, self.dtype, *preprocessing)))
+
+    @property
+    def crop_identity(self) -> str:
+        """As ``identity``, with what changes only a crop's embedding. Cached prompts outlive such a change."""
+        return self.identity + self.tower_version
 
     def pixels(self, crops: Sequence[Image.Image]) -> torch.Tensor:
         squares = np.stack([np.asarray(pad_to_square(crop, self.input_side, self.resample)) for crop in crops])
