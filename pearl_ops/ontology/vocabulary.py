@@ -11,18 +11,22 @@ class Phrase(NamedTuple):
     about: str = PERSON
     """``person`` where it describes an object's crop, and ``scene`` where it describes the whole image."""
     region: str = "whole"
+    unlike: str | None = None
+    """A region whose match counts against it: what hangs from a hand is no load on the back."""
 
 
-def _phrases(about: str, pattern: str, listed: str, region: str = "whole") -> list[Phrase]:
-    return [Phrase(pattern.format(" ".join(item.split())), about, region) for item in listed.split(",")]
+def _phrases(about: str, pattern: str, listed: str, region: str = "whole", unlike: str | None = None) -> list[Phrase]:
+    return [Phrase(pattern.format(" ".join(item.split())), about, region, unlike) for item in listed.split(",")]
 
 
 OF_PEOPLE = [
+    *_phrases(PERSON, "carrying {}", "a handbag, a shopping bag", "lower", unlike="upper"),
+    *_phrases(PERSON, "carrying {}", "a shoulder bag, a backpack", "upper"),
     *_phrases(
         PERSON,
         "carrying {}",
-        """a handbag, a shoulder bag, a backpack, a shopping bag, a briefcase, a suitcase, a box, an umbrella, a child,
-        a book, a bottle, a ladder, a long pole, a tool, a sign, a basket, a skateboard, a musical instrument""",
+        """a box, an umbrella, a child, a book, a bottle, a ladder, a long pole, a tool, a sign, a basket, a skateboard,
+        a briefcase, a suitcase, a musical instrument""",
     ),
     *_phrases(PERSON, "pushing {}", "a bicycle, a stroller, a cart, a wheelbarrow"),
     *_phrases(PERSON, "riding {}", "a bicycle, a motorcycle, a kick scooter, a tricycle, a horse"),

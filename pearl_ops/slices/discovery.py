@@ -53,7 +53,8 @@ def discover(
             break
 
         # Each has passed its test, so all the rows may now say which phrase fits best.
-        best = max(confirmed, key=lambda candidate: strengths[0][candidate] + strengths[1][candidate])
+        together = np.sum(strengths, axis=0)
+        best = max(confirmed, key=lambda candidate: (together[:, candidate[1]].mean(), together[candidate]))
         rows = candidates.rows(best)
         found.append(Discovery(best[1], rows, np.where(first, halves[0].expected, halves[1].expected), confirmed[best]))
         design = np.column_stack([design, *candidates.as_covariates(best)])
@@ -155,9 +156,12 @@ class _Candidates:
 def _confirm(
     candidates: _Candidates, strengths: np.ndarray, other: _Half, level: float
 ) -> Iterator[tuple[tuple[int, int], float]]:
-    """Test the strongest phrases in order, and stop at the first that fails. That needs no further correction."""
+    """Test the strongest phrases in order, and stop at the first that fails. That needs no further correction.
+
+    A true weakness shows at several shares and luck mostly at one, so phrases are ranked by their mean.
+    """
     p = 0.0
-    for phrase in np.argsort(-strengths.max(axis=0), kind="stable")[:NOMINEES]:
+    for phrase in np.argsort(-strengths.mean(axis=0), kind="stable")[:NOMINEES]:
         candidate = int(strengths[:, phrase].argmax()), int(phrase)
         p = max(p, other.p_value(candidates.rows(candidate)))
         if strengths[candidate] <= 0 or p > level:

@@ -22,16 +22,25 @@ def likeness(
     """
     backbone = tagger.backbone
     directions = _directions(tagger, phrases, subject, progress)
-    # Without a pooling head, each region would cost another pass through the model.
-    regions = np.array([phrase.region if backbone.pools_regions else "whole" for phrase in phrases])
+    signs = _signs_by_region(phrases, backbone.pools_regions)
     scores = np.full((len(sources), len(phrases)), np.nan, np.float16)
     for start in range(0, len(sources), CHUNK):
-        encoded = encode_sources(sources[start : start + CHUNK], backbone, sorted(set(regions)), progress=progress)
-        rows = start + np.array(encoded.rows, int)
-        for region in set(regions) if encoded.rows else ():
-            own = np.flatnonzero(regions == region)
-            scores[np.ix_(rows, own)] = encoded.vectors[region] @ directions[own].T
+        encoded = encode_sources(sources[start : start + CHUNK], backbone, list(signs), progress=progress)
+        if encoded.rows:
+            by_region = [own * (encoded.vectors[region] @ directions.T) for region, own in signs.items()]
+            scores[start + np.array(encoded.rows)] = np.sum(by_region, axis=0)
     return scores
+
+
+def _signs_by_region(phrases: Sequence[Phrase], pools_regions: bool) -> dict[str, np.ndarray]:
+    """For each phrase, whether a region's match counts for it (1), against it (−1) or not at all."""
+    if not pools_regions:  # each region would cost another pass through the model
+        return {"whole": np.ones(len(phrases), np.float32)}
+    regions = sorted({region for phrase in phrases for region in (phrase.region, phrase.unlike) if region})
+    return {
+        region: np.array([(phrase.region == region) - (phrase.unlike == region) for phrase in phrases], np.float32)
+        for region in regions
+    }
 
 
 def _directions(tagger: Tagger, phrases: Sequence[Phrase], subject: str, progress: Progress) -> np.ndarray:

@@ -16,7 +16,7 @@ ALPHA = 0.05
 RUNS = 10
 SHUFFLES = 200
 RATES = (0.6, 0.1)
-BAGS = ("carrying a handbag", "carrying a shoulder bag", "carrying a shopping bag", "carrying a briefcase")
+BAGS = ("carrying a handbag", "carrying a shoulder bag", "carrying a shopping bag")
 
 
 class Search:
