@@ -36,7 +36,7 @@ def thumbnails(paths: Sequence[str], step: str, progress: Progress) -> tuple[np.
     found = dict(zip(keys, cache.get(list(keys.values())), strict=True))
     missing = [row for row in range(len(paths)) if found.get(row) is None]
 
-    failures = {}
+    failures: dict[int, str] = {}
     shrunk = map_images(_shrink, ((paths[row], row) for row in missing))
     results = track(shrunk, step, len(missing), progress)
     while batch := dict(islice(results, IMAGES_A_BATCH)):

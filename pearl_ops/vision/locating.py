@@ -114,7 +114,7 @@ def tokens_of(backbone: Backbone, image: Image.Image, object_height_px: float) -
     ticks = (np.arange(side) + 0.5) / side
     grid = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
     corners, sizes = np.hsplit(np.repeat(tiles, len(grid), axis=0), 2)
-    return Tokens(np.vstack(features), corners + np.tile(grid, (len(tiles), 1)) * sizes, sizes / side, len(tiles))
+    return Tokens(np.concatenate(features), corners + np.tile(grid, (len(tiles), 1)) * sizes, sizes / side, len(tiles))
 
 
 def _fit(

@@ -27,8 +27,8 @@ COLUMNS = ["sample_id", *XYWH, "confidence", "source"]
 LEAST_CONFIDENCE = 0.1
 SAME_IOU = 0.3
 CROP_HEIGHT_PX = 512
-CROP_ASPECT_RATIO = 2 / 3
-"""An image under both is taken for one person."""
+CROP_ASPECT_RATIO = 0.55
+"""An image under both is taken for one person. An upright photo of 9:16 is wider."""
 STRIPS = (WHOLE_IMAGE, (0.0, 0.0, 0.5, 1.0), (0.25, 0.0, 0.5, 1.0), (0.5, 0.0, 0.5, 1.0))
 TEACHING_IMAGES = 120
 
@@ -47,10 +47,9 @@ def find_candidates(pool: Pool, target: Target, progress: Progress) -> pd.DataFr
     labelled = pool.labelled_boxes()
     labelled = labelled[labelled["role"] == Role.COUNTED.value].assign(confidence=1.0, source=Source.LABEL.value)
     unlabelled = pool.images[~pool.images["is_labelled"]]
-    is_crop = (unlabelled["height"] <= CROP_HEIGHT_PX) & (
-        unlabelled["width"] <= CROP_ASPECT_RATIO * unlabelled["height"]
-    )
-    is_crop |= pool.is_of_crops
+    widest = 1 if target.report.settings["field"] is None else CROP_ASPECT_RATIO
+    is_narrow = unlabelled["width"] <= widest * unlabelled["height"]
+    is_crop = (is_narrow & (unlabelled["height"] <= CROP_HEIGHT_PX)) | pool.is_of_crops
     crops = _fixed_boxes(unlabelled.index[is_crop], [WHOLE_IMAGE], Source.CROP)
     searched = _search(unlabelled[~is_crop], target, progress)
 

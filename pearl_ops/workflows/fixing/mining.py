@@ -8,6 +8,7 @@ from pearl_ops.core.errors import PearlOpsError, warn
 from pearl_ops.core.options import Offered, Option, declared
 from pearl_ops.ontology.vocabulary import PERSON, SCENE
 from pearl_ops.report.data import Report, ReportSlice
+from pearl_ops.report.wording import counted
 from pearl_ops.tagging.options import Device
 from pearl_ops.workflows.fixing.picked import LIKELY, Picked
 from pearl_ops.workflows.fixing.pool import Pool
@@ -75,11 +76,11 @@ def mine(
 def _caveats(picked: Picked, target: Target, count: int) -> list[str]:
     caveats = list(target.notes)
     if len(picked) < count:
-        caveats.append(f"The pool has only {len(picked):,} images that may be picked and are no near-duplicates.")
+        caveats.append(f"The pool gives only {counted(len(picked), 'image')} without near-duplicates.")
     likely = int((picked.table["score"] >= LIKELY).sum())
     if likely < len(picked) and not target.phrase:
         caveats.append(
-            f"Only {likely:,} of the {len(picked):,} probably hold the slice, and the others come closest to it; "
+            f"Only {likely:,} of the {len(picked):,} probably hold the slice, and the others fill the count; "
             "give a larger pool, or ask for fewer (count=)."
         )
     return caveats

@@ -76,7 +76,7 @@ class Picked:
     def __str__(self) -> str:
         lines = [f"Picked {counted(len(self), 'image')} of {self.searched:,} for {self.description}."]
         if unlabelled := int((~self._pool.images["is_labelled"]).sum()):
-            lines.append(f"{unlabelled:,} of them have no labels, so their boxes are a model's; check those first.")
+            lines.append(f"{unlabelled:,} of them have no labels, so any boxes of theirs are a model's; check those.")
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
     @property

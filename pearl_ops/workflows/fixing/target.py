@@ -61,7 +61,7 @@ class Target:
                 f"{report.dataset!r} no longer has the report {report.key!r}; run find_weaknesses again."
             )
         target = cls(report, dataset, model, device)
-        target._read(_ranked(report, which) if isinstance(which, int) else which, about)
+        target._read(_ranked(report, int(which)) if isinstance(which, int | np.integer) else which, about)
         return target
 
     def _read(self, which: ReportSlice | str, about: str) -> None:
