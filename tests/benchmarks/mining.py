@@ -40,8 +40,8 @@ def show(name, share, mined):
 
 def market(pool_split="test", report_split="train"):
     """Every value of Market-8 that under a tenth of the pool has, and two phrases."""
-    measured = bare(frame.path for frame in one_crop_each(report_split)[:100])
-    measured.set_values("wrong", [True, False] * 50)
+    measured = bare(frame.path for frame in one_crop_each(report_split)[:20])
+    measured.set_values("wrong", [True, False] * 10)
     po.tag(measured, dimensions=MARKET_8, progress=False)
     report = po.find_weaknesses(measured, error="wrong", progress=False)
     frames = one_crop_each(pool_split)

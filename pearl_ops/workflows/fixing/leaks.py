@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+import fiftyone as fo
 import numpy as np
 import pandas as pd
 
@@ -11,6 +12,7 @@ from pearl_ops.core.progress import Progress
 from pearl_ops.core.video import frame_path, probe, split_frame
 from pearl_ops.objects.outcome_storage import outcome_attribute
 from pearl_ops.objects.table import Objects
+from pearl_ops.report.data import Report
 from pearl_ops.store import runs
 from pearl_ops.store.images import read_images
 from pearl_ops.store.scope import Scope
@@ -54,9 +56,14 @@ def find_leaks(images: pd.DataFrame, pixels: np.ndarray, target: Target, progres
     return pd.Series(np.select([is_measured, is_filmed, is_copy], [MEASURED, SAME_VIDEO, COPY], ""), images.index)
 
 
+def recorded_images(dataset: fo.Dataset, report: Report) -> list[str] | None:
+    """The ids of those that a report was measured on. Earlier releases did not record them."""
+    return (runs.load_results(dataset, report.key) or {}).get("image_ids")
+
+
 def _measured_ids(target: Target, everything: pd.DataFrame) -> list[str]:
     report = target.report
-    if (recorded := (runs.load_results(target.dataset, report.key) or {}).get("image_ids")) is not None:
+    if (recorded := recorded_images(target.dataset, report)) is not None:
         return recorded
 
     # An older report marks only its objects, so any image without objects may have been among its own.

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
+import pandas as pd
+
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import Offered, Option, declared
 from pearl_ops.objects import covariates
@@ -19,6 +21,7 @@ from pearl_ops.slices.fixes import Verdict, judge_fixes
 from pearl_ops.slices.paired import Change, find_changes
 from pearl_ops.store.scope import dataset_of, load_samples
 from pearl_ops.workflows.findings.reports import load_report, record_verdicts, report_outcomes
+from pearl_ops.workflows.fixing.leaks import recorded_images
 from pearl_ops.workflows.options import Fppi, PredictionField, ReportKey, Samples
 
 NewConfidence = Annotated[
@@ -58,8 +61,9 @@ def verify_stored(
     # Match the new detector to the report's objects.
     question = replace(Question.from_settings(report.settings), pred_field=pred_field, confidence=confidence, fppi=fppi)
     pairs = read_pairs(objects.scope, question)
-    if len(pairs.images) != report.images:  # a report of a view does not record its images without objects
-        pairs = replace(on_images(pairs, objects.table["sample_id"].unique()), notes=[])
+    if len(pairs.images) != report.images:
+        recorded = recorded_images(dataset_of(samples), report)
+        pairs = replace(on_images(pairs, pd.Index(recorded or objects.table["sample_id"].unique())), notes=[])
     if confidence is None and fppi is None:
         question = _as_in(report, question, has_probabilities(objects.scope, pairs, pred_field))
     after = find_outcomes(objects.scope, question, pairs)
