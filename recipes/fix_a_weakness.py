@@ -1,6 +1,6 @@
-"""Audit, mine, fine-tune and verify, on a CPU.  python fix_a_weakness.py FOLDER [COUNT]
+"""Audit, mine, fine-tune and verify, on a CPU.  python fix_a_weakness.py FOLDER [AUDITED [COUNT]]
 
-The folder's test split is audited, and its training split is the pool. DETR's two heads are trained once on COUNT mined
+AUDITED random images are measured, and the others are the pool. DETR's two heads are trained once on COUNT mined
 images and once on as many random ones. The rest of DETR is frozen, so it sees each image only once.
 """
 
@@ -18,7 +18,8 @@ import pearl_ops as po
 
 DETR = "facebook/detr-resnet-50"
 STEPS = 300
-count = int(sys.argv[2]) if len(sys.argv) > 2 else 100
+audited_count = int(sys.argv[2]) if len(sys.argv) > 2 else 250
+count = int(sys.argv[3]) if len(sys.argv) > 3 else 80
 
 detr = transformers.DetrForObjectDetection.from_pretrained(DETR).eval()
 processor = transformers.AutoImageProcessor.from_pretrained(DETR, size={"shortest_edge": 320, "longest_edge": 533})
@@ -72,13 +73,15 @@ def fine_tune(heads, samples):
     return heads
 
 
-# Audit.
-dataset = po.import_dataset(sys.argv[1])
-audited = dataset.match_tags("test")
-pool = dataset.match_tags("train")
+# Audit. po.audit would also tag everyone and search their looks, which takes as long again.
+dataset = po.import_dataset(sys.argv[1]).clone()  # a temporary copy takes the predictions
+ids = dataset.sort_by("filepath").values("id")
+random.Random(0).shuffle(ids)
+audited = dataset.select(ids[:audited_count])
+pool = dataset.select(ids[audited_count:])
 original = torch.nn.ModuleDict({"class": detr.class_labels_classifier, "box": detr.bbox_predictor})
 predict(original, audited, "predictions")
-report = po.audit(audited)
+report = po.find_weaknesses(audited, "predictions")
 print(report)
 if not report.slices:
     sys.exit("There is no weak slice to fix; audit more images.")
@@ -86,8 +89,8 @@ if not report.slices:
 # Mine. The random images, too, must be no copies of the audited ones.
 picked = po.mine(pool, report.slices[0], count=count)
 print(picked)
-allowed = pool.exclude(list(picked.left_out)).sort_by("filepath").values("id")
-training_sets = {"mined": picked.view(), "random": pool.select(random.Random(0).sample(allowed, len(picked)))}
+allowed = [image for image in ids[audited_count:] if image not in picked.left_out]
+training_sets = {"mined": picked.view(), "random": pool.select(allowed[: len(picked)])}
 
 # Fine-tune and verify. At the same false positives, so that a lower threshold cannot pass for a fix.
 for name, samples in training_sets.items():

@@ -93,10 +93,11 @@ def vests():
 
 def hazy():
     photos = imported("hazy")
-    report = report_on(photos.match_tags("test"))
-    paths, sizes, boxes = photos.match_tags("train").values(
-        ["filepath", "metadata.height", "ground_truth.detections.bounding_box"]
-    )
+    ids = photos.sort_by("filepath").values("id")
+    random.Random(0).shuffle(ids)
+    report = report_on(photos.select(ids[:250]))
+    rest = photos.exclude(list(po.mine(photos, "height < 30", count=1, report=report, progress=False).left_out))
+    paths, sizes, boxes = rest.values(["filepath", "metadata.height", "ground_truth.detections.bounding_box"])
     holds = [any(round(box[3] * size, 4) < 30 for box in own or []) for size, own in zip(sizes, boxes, strict=True)]
     thinned_pools("hazy", paths, holds, "height < 30", report)
 
