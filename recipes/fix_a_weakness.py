@@ -2,6 +2,7 @@
 
 AUDITED random images are measured, and the others are the pool. DETR's two heads are trained once on COUNT mined
 images and once on as many random ones. The rest of DETR is frozen, so it sees each image only once.
+Its features are kept in the folder detr_features; delete that if an image changes.
 """
 
 import copy
@@ -22,15 +23,16 @@ audited_count = int(sys.argv[2]) if len(sys.argv) > 2 else 250
 count = int(sys.argv[3]) if len(sys.argv) > 3 else 80
 
 detr = transformers.DetrForObjectDetection.from_pretrained(DETR).eval()
-processor = transformers.AutoImageProcessor.from_pretrained(DETR, size={"shortest_edge": 320, "longest_edge": 533})
+detr.model.requires_grad_(False)
+processor = transformers.AutoImageProcessor.from_pretrained(DETR)
 PERSON = detr.config.label2id["person"]
 
 
 @joblib.Memory("detr_features", verbose=0).cache
-@torch.no_grad()
 def features(path):
     """What the heads see: a vector for each of DETR's 100 queries."""
-    inputs = processor(images=Image.open(path).convert("RGB"), return_tensors="pt")
+    image = Image.open(path).convert("RGB")
+    inputs = processor(images=image, size={"shortest_edge": 320, "longest_edge": 533}, return_tensors="pt")
     return detr.model(**inputs).last_hidden_state[0]
 
 
