@@ -57,7 +57,7 @@ class Locator:
     ) -> "Locator | None":
         """On the first images, by path, with their relative boxes. ``None`` where they show too little."""
         examples = [(file_identity(path), boxes.tolist()) for path, boxes in labelled.items()]
-        key = make_key(METHOD, backbone.identity, object_height_px, examples)
+        key = make_key(METHOD, backbone.crop_identity, object_height_px, examples)
         cache = VectorCache()
         (weights,) = cache.get([key])
         if weights is None:
@@ -67,7 +67,7 @@ class Locator:
 
     def locate(self, paths: Sequence[str], progress: Progress) -> dict[str, np.ndarray]:
         """Rows of relative x, y, w, h and a score, for each image that can be read. They are cached."""
-        identity = make_key(METHOD, self.backbone.identity, self.object_height_px, self.weights.tobytes())
+        identity = make_key(METHOD, self.backbone.crop_identity, self.object_height_px, self.weights.tobytes())
         keys = {}
         for path in paths:
             with suppress(OSError):

@@ -1,6 +1,7 @@
 """Pick training images for a weak slice, and export them."""
 
 import json
+from dataclasses import replace
 
 import fiftyone as fo
 import numpy as np
@@ -172,7 +173,8 @@ def test_a_field_that_the_pool_lacks_is_learned_from_the_report(report, pool, ti
     assert names(po.mine(stated, "team = a", count=2, report=report)) == ["7.png", "8.png"]
 
 
-def test_tags_and_phrases_find_a_shirt_in_untagged_crops(labelled_crops, tmp_path):
+def test_tags_and_phrases_find_a_shirt_in_untagged_crops(labelled_crops, report, tmp_path):
+    discovered = replace(report.slices[0], phrase="wearing a blue shirt", about="person")
     measured = fo.Dataset()
     measured.add_samples([fo.Sample(filepath=path, wrong=True) for path in labelled_crops.values("filepath")[9:13]])
     measured.set_values("wrong", [True, False] * 2)
@@ -184,7 +186,7 @@ def test_tags_and_phrases_find_a_shirt_in_untagged_crops(labelled_crops, tmp_pat
         ground = scene(number).resize(person.size)
         files[f"{number}.png"] = Image.composite(ground, person, person.convert("L").point(lambda v: 255 * (v == 190)))
     pool = photos(tmp_path, files)
-    for which in ("shirt = blue", "wearing a blue shirt"):
+    for which in ("shirt = blue", "blue shirt", discovered):
         assert names(po.mine(pool, which, count=2, report=report)) == ["0.png", "1.png"]
     assert not pool.has_field("tag_shirt")
 

@@ -82,7 +82,9 @@ def verify_stored(
     columns = [encode_column(name, values, limits["min_size"], cuts.get(name)) for name, values in table.items()]
     columns = [column for column in columns if column.conditions]
     weak = [item for item in report.findings if rows_meeting(table, item.terms).any()]
-    fixes = judge_fixes(table, columns, before.errors, errors, clustering.clusters, weak, limits["alpha"])
+    fixes = judge_fixes(
+        table, columns, before.errors, errors, clustering.clusters, weak, limits["alpha"], phrases=report.phrases_tried
+    )
     hints: dict[str, Any] = {"adjust_for": covariates.usual_covariates(objects, table), "symptoms": covariates.SYMPTOMS}
     changes = find_changes(table, before.errors, errors, clustering.clusters, cuts=cuts, **hints, **limits)
 
