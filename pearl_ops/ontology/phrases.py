@@ -21,6 +21,8 @@ class Phrase(NamedTuple):
 
 def read_phrase(text: str, subject: str) -> Phrase:
     words = _without_subject(split(text)) or split(text) or [text]
+    if len(words) > 1 and words[-1] in ("type", "kind"):
+        words = words[:-1]
     is_negated = len(words) > 1 and words[0] in english.NEGATIONS
     if is_negated:
         words = words[1:]
@@ -88,7 +90,7 @@ def _affirmed(words: list[str], subject: str) -> Phrase:
         thing = _with_article(words[len(link) :])
         return Phrase(" ".join([who, *link, thing]).strip(), thing if link[0] in english.TAKING_AN_OBJECT else "")
     if _names_the_subject(words, subject):
-        return Phrase(_with_article(words))
+        return Phrase(_with_article([*words[:-1], english.PLAINER.get(words[-1], words[-1])]))
     if _is_adjective(words[-1]) and _head(words) == words[-1]:
         return Phrase(_with_article([*words, who.split()[-1]]))
     if _is_adjective(_head(words)) or words[-1] in english.PARTICLES:  # partly hidden by a car; far away

@@ -1,10 +1,11 @@
 """Spell out a dimension's prompts."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.validation import read_mapping
+from pearl_ops.ontology.contrasts import denial, opposites, usual_sights
 from pearl_ops.ontology.phrases import Phrase, read_phrase, read_value, region_of
 from pearl_ops.ontology.schema import SUBJECTS, Requires, WrittenDimension, WrittenValue
 
@@ -66,7 +67,7 @@ def default_prompts(name: str, value: str, subject: str) -> tuple[str, ...]:
         is_present = not phrase.is_negated
     else:
         return _word_for_word(name, value, subject)
-    return _present(phrase) if is_present else _absent(phrase, subject)
+    return _as_prompts([phrase.sentence]) if is_present else _absent(phrase, subject)
 
 
 def _word_for_word(name: str, value: str, subject: str) -> tuple[str, ...]:
@@ -75,11 +76,11 @@ def _word_for_word(name: str, value: str, subject: str) -> tuple[str, ...]:
     return f"a photo of {who} with {value} {topic}.", f"a photo of {who}, {value}.", f"{who} whose {topic} is {value}."
 
 
-def _present(phrase: Phrase) -> tuple[str, ...]:
-    return f"a photo of {phrase.sentence}.", f"{phrase.sentence}."
-
-
 def _absent(phrase: Phrase, subject: str) -> tuple[str, ...]:
-    """To these models, "without a hat" mostly means "hat"."""
-    who = SUBJECTS[subject]
-    return f"a photo of {who}.", f"{who}."
+    if others := opposites(phrase, subject):
+        return _as_prompts(others)
+    return *_as_prompts(usual_sights(phrase, subject)), f"a photo of {denial(phrase, subject)}."
+
+
+def _as_prompts(sentences: Iterable[str]) -> tuple[str, ...]:
+    return tuple(prompt for sentence in sentences for prompt in (f"a photo of {sentence}.", f"{sentence}."))

@@ -56,6 +56,9 @@ KINDS = {
 }
 """Nouns for what a subject is, and not for what it has."""
 
+PLAINER = {"male": "man", "female": "woman"}
+"""As nouns, the models know these better."""
+
 CATEGORIES = _words(
     "type kind style category class color colour length size shape pattern age gender sex build posture pose activity "
     "action state status group"
@@ -74,8 +77,11 @@ WORN_ON = {
     ),
     "upper": _words("shirt tshirt top blouse jacket coat sweater hoodie vest tie scarf sleeves sleeve"),
     "lower": _words("pants trousers jeans shorts skirt leggings tights"),
-    "feet": _words("shoes shoe boots sandals sneakers trainers heels slippers socks footwear"),
-    "whole": _words("dress suit uniform raincoat overalls clothes clothing costume gloves camouflage"),
+    # A crop's lowest rows show mostly ground, so footwear is looked for in the whole crop.
+    "whole": _words(
+        "dress suit uniform raincoat overalls clothes clothing costume gloves camouflage shoes shoe boots sandals "
+        "sneakers trainers heels slippers socks footwear"
+    ),
 }
 CARRIED = _words(
     "bag handbag purse backpack rucksack suitcase briefcase luggage umbrella phone cup bottle box book camera cane "
@@ -85,7 +91,6 @@ SEEN_ON = {
     "head": _words("hair haired beard bearded moustache mustache ponytail bald blond blonde face smiling"),
     "upper": _words("backpack rucksack sleeved sleeveless"),
     "lower": _words("legs"),
-    "feet": _words("barefoot feet"),
 }
 GARMENTS = {"upper": "top", "upper body": "top", "lower": "pants", "lower body": "pants", "shoe": "shoes"}
 """What ``upper_color`` and the like are the colour of."""

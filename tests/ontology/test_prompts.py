@@ -72,6 +72,28 @@ def test_every_way_to_ask_gives_the_same_prompts(name, values):
     assert list(made(name, values).prompts.values()) == list(made("helmet").prompts.values())
 
 
+@pytest.mark.parametrize(
+    ("typed", "instead", "never"),
+    [
+        ("is_female", "a man", "a person"),
+        ("long hair", "a person with short hair", "a person"),
+        ("red shirt", "a person wearing a blue shirt", "a person wearing a red shirt"),
+        ("red umbrella", "a person carrying nothing", "a person with a blue umbrella"),
+        ("jacket", "a person wearing a t shirt", "a person wearing a jacket"),
+    ],
+)
+def test_no_is_what_would_be_seen_instead(typed, instead, never):
+    prompts = made(typed).prompts["no"]
+    assert f"{instead}." in prompts
+    assert f"{never}." not in prompts
+
+
+def test_the_region_follows_the_name_unless_anything_else_is_given():
+    assert [made(name).region for name in ("glasses", "skirt", "holding a hat")] == ["head", "lower", "whole"]
+    assert made("kind", "cap, helmet, none").region == "head"
+    assert made("glasses", region="whole").region == made("glasses", prompts=["glasses: {}"]).region == "whole"
+
+
 def test_a_vehicle_is_not_worded_as_a_person():
     assert made("parked", subject="vehicle").prompts["yes"][0] == "a photo of a parked vehicle."
     assert not any("person" in text for text in made("roof box", subject="vehicle").prompts["no"])
