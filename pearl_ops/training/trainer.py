@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -21,9 +21,10 @@ from pearl_ops.tagging.seen import SeenCrops
 from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.training.examples import Examples
 from pearl_ops.training.head import Basis, fit_head
+from pearl_ops.training.picking import can_be_judged, rebalanced
 from pearl_ops.training.results import TrainingRun, judge
 from pearl_ops.training.settings import Settings, refuse_checkpoint
-from pearl_ops.vision.encoder import encode_sources
+from pearl_ops.vision.encoder import CropSource, encode_sources
 
 ENOUGH_HELD_OUT = 3000
 
@@ -47,12 +48,17 @@ def train_tagger(
     settings: Settings,
     out_dir: Path,
     *,
+    picked_from: Mapping[str, Sequence[CropSource]] | None = None,
     device: str | None = None,
     overwrite: bool = False,
     progress: Progress = True,
     on_epoch: Callable[[list[dict[str, Any]]], None] = lambda history: None,
 ) -> TrainingRun:
-    """The engine behind ``train``, which needs no FiftyOne."""
+    """The engine behind ``train``, which needs no FiftyOne.
+
+    Args:
+        picked_from: for each dimension whose labelled crops are no random sample, a random sample of crops.
+    """
     out_dir = absolute(out_dir)
     check_out_dir(out_dir, overwrite)
     refuse_checkpoint(settings.model)
@@ -65,8 +71,15 @@ def train_tagger(
     with _explaining_memory(settings):
         if settings.depth == "head":
             job.fit_heads()
+            if picked_from and settings.balance:
+                job.rebalance(picked_from)
         else:
             job.fine_tune(out_dir, overwrite, on_epoch)
+    if picked := [name for name in picked_from or {} if name in job.scores]:
+        notes.append(
+            f"The labels of {some(picked, 12)} are mostly answers about crops that were chosen for review or "
+            "labelling. Those tend to be hard ones, so expect better tags than these figures say."
+        )
     for name, scores in job.scores.items():
         is_better = scores["trained"] is not None and scores["trained"] >= scores["zero_shot"]
         is_kept = name in job.heads and (is_better or not settings.keep_zero_shot)
@@ -154,6 +167,20 @@ class _Job:
             before = zero_shot[name].iloc[held_out]
             after = trained.iloc[held_out]
             self.scores[name] = judge(before, after, labels[held_out], counts[name])
+
+    def rebalance(self, populations: Mapping[str, Sequence[CropSource]]) -> None:
+        tagger = self.tagger()
+        tagger.heads = dict(self.heads)
+        counts = self.examples.counts(self.ontology)
+        for name in populations.keys() & self.heads.keys():
+            head = self.heads[name]
+            dimension = self.ontology.dimensions[name]
+            encoded = tagger.embed_files(populations[name], progress=self.progress)
+            if encoded.rows:
+                table = tagger.score(encoded.vectors)[name][can_be_judged(tagger, dimension, encoded.vectors)]
+                own_counts = pd.Series(counts[name], dimension.values)[head.values].to_numpy()
+                if len(table):
+                    self.heads[name] = rebalanced(head, own_counts, table[head.values].to_numpy())
 
     def fine_tune(self, out_dir: Path, afresh: bool, on_epoch: Callable[[list[dict[str, Any]]], None]) -> None:
         from accelerate import Accelerator, DistributedDataParallelKwargs

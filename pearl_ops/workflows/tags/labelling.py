@@ -27,10 +27,9 @@ from pearl_ops.store.scope import Scope
 from pearl_ops.store.transactions import transaction
 from pearl_ops.store.views import crops_view
 from pearl_ops.tagging.comparison import label_positions
-from pearl_ops.tagging.decisions import Conditions
 from pearl_ops.tagging.options import Device, OntologyChoice, TaggingModel
-from pearl_ops.tagging.tagger import Tagger, Vectors
-from pearl_ops.training.picking import pick_to_label
+from pearl_ops.tagging.tagger import Tagger
+from pearl_ops.training.picking import can_be_judged, pick_to_label
 from pearl_ops.training.settings import refuse_checkpoint
 from pearl_ops.vision.encoder import PIXELS
 from pearl_ops.workflows.options import FieldOrImages, ObjectClass, Samples, ShowProgress
@@ -109,8 +108,9 @@ def next_to_label(
     if encoded.failures:
         warn(f"{len(encoded.failures):,} crops were left out. {some(set(encoded.failures.values()))}")
     rows = rows[encoded.rows]
-    can_ask = is_open[rows] & _can_be_judged(tagger, wanted, encoded.vectors, visibility_of(everyone)[rows])
-    is_legible = Conditions.of(encoded.vectors[PIXELS]).height_px >= LEGIBLE_PX
+    can_ask = is_open[rows] & can_be_judged(tagger, wanted, encoded.vectors, visibility_of(everyone)[rows])
+    *_, width, height = encoded.vectors[PIXELS].T
+    is_legible = np.maximum(width, height) >= LEGIBLE_PX
     if (can_ask & is_legible).any():
         can_ask &= is_legible
     groups = everyone.groups.to_numpy()[rows]
@@ -159,11 +159,6 @@ def _question(
     path = attribute_path(everyone.box_field, defaults.REVIEW_PREFIX + name)
     check_free(scope.all_frames, REVIEW_STEP, [path], "rename it, since answers are stored under that name")
     return everyone, holder.select([name]), dimension
-
-
-def _can_be_judged(tagger: Tagger, dimension: Dimension, vectors: Vectors, visibility: np.ndarray) -> np.ndarray:
-    """Those who would get a tag. A head is never asked about the others."""
-    return pd.Series(tagger.decide(vectors, visibility)[dimension.name].values).isin(dimension.values).to_numpy()
 
 
 def _store(objects: Objects, dimension: Dimension, answers: Mapping[str, str | None]) -> int:

@@ -1,5 +1,6 @@
 """Train a tagger on a collection's labels."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,9 +15,19 @@ from pearl_ops.core.options import Offered, Option, Picks, declared, declared_wi
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.identities import person_names
-from pearl_ops.objects.labels import TruthFields, labelled_objects, one_box_each, read_labels, tagged_ontologies
+from pearl_ops.objects.labels import (
+    TruthFields,
+    best_of_each,
+    example_numbers,
+    labelled_objects,
+    one_box_each,
+    read_labels,
+    tagged_ontologies,
+    truth_fields,
+)
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.taggings import choose_ontology, default_ontology
+from pearl_ops.objects.tracks import in_decoding_order
 from pearl_ops.ontology.loading import OntologyLike, load_ontology
 from pearl_ops.ontology.model import Ontology
 from pearl_ops.store.scope import Scope
@@ -25,7 +36,9 @@ from pearl_ops.training.examples import Examples, class_table
 from pearl_ops.training.results import TrainingRun
 from pearl_ops.training.settings import CAPTIONS, PRESETS, Settings
 from pearl_ops.training.trainer import check_out_dir, train_tagger
+from pearl_ops.vision.encoder import CropSource
 from pearl_ops.workflows.options import AssumeHeldOut, FieldOrImages, ObjectClass, Samples, ShowProgress, Truth
+from pearl_ops.workflows.tags.crops import at_most
 from pearl_ops.workflows.tags.monitor import Monitor
 from pearl_ops.workflows.tags.quality import compare_models
 
@@ -33,6 +46,7 @@ RunFolder = Annotated[
     str | Path,
     Option("An unfinished run in it is resumed.", "The run's folder", offered=Offered.FORM, picks=Picks.FOLDER),
 ]
+POPULATION_SAMPLE = 2000
 Preset = Annotated[str | None, Option("The settings of a paper.", offered=Offered.SHELL, choices=list(PRESETS))]
 
 
@@ -67,6 +81,7 @@ def train(
             ontology,
             chosen,
             out_dir,
+            picked_from=_picked_from(samples, field, Kind.of(objects), ontology, examples.labels, truth),
             device=device,
             overwrite=overwrite,
             progress=monitor.on_progress,
@@ -136,6 +151,26 @@ def _examples(
     objects, labels = one_box_each(*labelled_objects(samples, field, kind, ontology, truth), ontology)
     people = np.array(person_names(objects), dtype=object)
     return Examples(objects.sources(), labels, objects.groups.to_numpy(), people), objects.box_field, ontology
+
+
+def _picked_from(
+    samples: SampleCollection,
+    field: str | None,
+    kind: Kind,
+    ontology: Ontology,
+    names: Iterable[str],
+    truth: TruthFields,
+) -> dict[str, list[CropSource]]:
+    """A random sample of the view, for each dimension whose labels are mostly answers about a chosen part of it."""
+    everyone = Objects.of(Scope.of(samples), field, kind)
+    populations = {}
+    for name in set(names) - set(truth or {}):
+        is_answered, is_imported = everyone.read(truth_fields(everyone, name, None)).notna().to_numpy().T
+        if is_answered.sum() > is_imported.sum() and not (is_answered | is_imported).all():
+            views = best_of_each(everyone, example_numbers(everyone, ontology.dimensions[name]))
+            drawn = in_decoding_order(everyone, at_most(views, POPULATION_SAMPLE))
+            populations[name] = everyone.subset(drawn).sources()
+    return dict(sorted(populations.items()))
 
 
 def _usual_ontology(scope: Scope, field: str | None, kind: Kind, truth: TruthFields) -> Ontology:
