@@ -51,7 +51,9 @@ def next_to_label(export: Path | None, answers: Path | None, **options: Any) -> 
 @step("label-distribution")
 def label_distribution(**options: Any) -> None:
     """Count each category's labels."""
-    for name, counts in po.label_distribution(**options).items():
+    from pearl_ops.workflows.tags.distribution import with_unlabelled
+
+    for name, counts in with_unlabelled(options["samples"], po.label_distribution(**options)).items():
         click.echo(f"{name}: " + ", ".join(f"{value} {count:,}" for value, count in counts.items()))
 
 
