@@ -25,12 +25,12 @@ STOCK_FLOPS = 35e9
 """For one crop through ViT-B/16 at 224 px."""
 
 
-def seconds(work, repeats=1):
+def seconds(work, repeats=1, clock=time.perf_counter):
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
 
 
@@ -52,19 +52,19 @@ def stock_embeddings(model, crops):
     return model.get_image_features(pixel_values=pixels).pooler_output.cpu().numpy()
 
 
-def rates(stock, backbone, crops):
+def rates(stock, backbone, crops, clock):
     """The best of three each, in turns, so that a busy moment does not fall on one side."""
     sides = (lambda: stock_embeddings(stock, crops)), (lambda: backbone.encode_crops(crops, list(BODY_REGIONS)))
-    return len(crops) / np.min([[seconds(side) for side in sides] for _ in range(3)], axis=0)
+    return len(crops) / np.min([[seconds(side, clock=clock) for side in sides] for _ in range(3)], axis=0)
 
 
-def main(folder, model=TAGGER, peak_tflops=None):
+def main(folder, model=TAGGER, peak_tflops=None, clock=time.perf_counter):
     os.environ["PEARL_OPS_CACHE"] = str(Path(folder, "cache"))
     backbone = load_backbone(model)
     batch_size = 32 if backbone.device.type == "cpu" else 256
     stock = AutoModel.from_pretrained(model).to(backbone.device, torch.float32)
     for aspect_ratio in (0.5, ASPECT_RATIO):
-        baseline, rate = rates(stock, backbone, reference_crops(aspect_ratio) * (batch_size // 8))
+        baseline, rate = rates(stock, backbone, reference_crops(aspect_ratio) * (batch_size // 8), clock)
         setting = f"{backbone.device} in {backbone.precision}, width {aspect_ratio} of height"
         print(f"tagging, {setting}: {rate / baseline:.1f}× ({rate:.1f} crops/s)", flush=True)
     if peak_tflops:
@@ -79,7 +79,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--random-weights", action="store_true")
     parser.add_argument("--peak-tflops", type=float, help="the card's dense float16 peak, from its data sheet")
+    parser.add_argument("--one-thread", action="store_true", help="and count processor time: for a busy machine")
     options = parser.parse_args()
+    if options.one_thread:
+        torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as scratch:
         name = save_tiny_model(Path(scratch, "model"), vision={}) if options.random_weights else TAGGER
-        main(scratch, name, options.peak_tflops)
+        main(scratch, name, options.peak_tflops, time.process_time if options.one_thread else time.perf_counter)
