@@ -21,10 +21,19 @@ CROPS_PER_THREAD = {torch.float32: 4, torch.bfloat16: 8, torch.float16: 8}
 """With more at once, the allocator returns each layer's memory to the system and has to fault it in again."""
 
 
-class _Padding(NamedTuple):
+class Cached(NamedTuple):
+    """What stands in one layer for the tokens that are not computed."""
+
+    keys: torch.Tensor
+    values: torch.Tensor
+    bias: torch.Tensor | None = None
+    """Added to the logits: of the computed tokens' keys, and then of these."""
+
+
+class Padding(NamedTuple):
     computed: torch.Tensor
-    keys_values: list[tuple[torch.Tensor, torch.Tensor]]
-    """Of the tokens that are not computed, for each layer."""
+    cached: Sequence[Cached | None]
+    """For each layer."""
     tokens: torch.Tensor
     """The mean output at every position."""
 
@@ -34,7 +43,7 @@ class CachedPaddingTower:
         self._tower = tower
         self._to_pixels = to_pixels
         self._side = tower.config.image_size // tower.config.patch_size
-        self._paddings: dict[int, _Padding] = {}
+        self._paddings: dict[int, Padding] = {}
 
     def columns_of(self, crop: Image.Image) -> int:
         """How many centre columns of the square the crop touches."""
@@ -55,54 +64,72 @@ class CachedPaddingTower:
         layers = self._tower.encoder.layers
         if columns == self._side:
             for layer in layers:
-                embedded, _ = _run_layer(layer, embedded)
+                embedded, _ = run_layer(layer, embedded)
             return self._tower.post_layernorm(embedded)
         if columns not in self._paddings:
             self._paddings[columns] = self._measure_padding(columns)
         padding = self._paddings[columns]
         hidden = embedded[:, padding.computed]
-        for layer, keys_values in zip(layers, padding.keys_values, strict=True):
-            hidden, _ = _run_layer(layer, hidden, keys_values)
+        for layer, cached in zip(layers, padding.cached, strict=True):
+            hidden, _ = run_layer(layer, hidden, cached)
         tokens = padding.tokens.repeat(len(hidden), 1, 1)
         tokens[:, padding.computed] = self._tower.post_layernorm(hidden)
         return tokens
 
-    def _measure_padding(self, columns: int) -> _Padding:
+    def _measure_padding(self, columns: int) -> Padding:
         hidden = self._tower.embeddings(self._to_pixels(reference_crops((columns - 1) / self._side)))
         means = []
         spread = torch.zeros(hidden.shape[1], device=hidden.device)
         for layer in self._tower.encoder.layers:
-            hidden, (keys, values) = _run_layer(layer, hidden)
+            hidden, (keys, values) = run_layer(layer, hidden)
             means.append((keys.mean(dim=0, keepdim=True), values.mean(dim=0, keepdim=True)))
-            variance = hidden.float().var(dim=0).sum(dim=-1)
-            spread += variance / variance.median()
-        spare = (self._side - columns) // 2
-        column = torch.arange(len(spread), device=hidden.device) % self._side
-        is_computed = (column >= spare) & (column < self._side - spare)
-        is_computed[spread.masked_fill(is_computed, 0).topk(STATE_TOKENS).indices] = True
-        return _Padding(
+            spread += variation(hidden)
+        is_computed = choose_computed(spread, self._side, columns, STATE_TOKENS)
+        return Padding(
             is_computed.nonzero()[:, 0],
-            [(keys[:, :, ~is_computed], values[:, :, ~is_computed]) for keys, values in means],
+            [Cached(keys[:, :, ~is_computed], values[:, :, ~is_computed]) for keys, values in means],
             self._tower.post_layernorm(hidden).mean(dim=0, keepdim=True),
         )
 
 
-def _run_layer(
-    layer: Any, hidden: torch.Tensor, cached: tuple[torch.Tensor, torch.Tensor] | None = None
+def variation(hidden: torch.Tensor) -> torch.Tensor:
+    """How much each token varies over some crops, against the median token."""
+    variance = hidden.float().var(dim=0).sum(dim=-1)
+    return variance / variance.median()
+
+
+def choose_computed(spread: torch.Tensor, side: int, columns: int, state_tokens: int) -> torch.Tensor:
+    """Whether each token is computed: those of the centre columns, and those of the padding that vary most."""
+    spare = (side - columns) // 2
+    column = torch.arange(len(spread), device=spread.device) % side
+    is_computed = (column >= spare) & (column < side - spare)
+    is_computed[spread.masked_fill(is_computed, 0).topk(state_tokens).indices] = True
+    return is_computed
+
+
+def project(attention: Any, projection: torch.nn.Module, normed: torch.Tensor) -> torch.Tensor:
+    """(crops, heads, tokens, width)"""
+    return projection(normed).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
+
+
+def attend(queries: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, cached: Cached | None) -> torch.Tensor:
+    if cached is None:
+        return scaled_dot_product_attention(queries, keys, values)
+    keys = torch.cat([keys, cached.keys.expand(len(keys), -1, -1, -1)], dim=2)
+    values = torch.cat([values, cached.values.expand(len(values), -1, -1, -1)], dim=2)
+    return scaled_dot_product_attention(queries, keys, values, cached.bias)
+
+
+def run_layer(
+    layer: Any, hidden: torch.Tensor, cached: Cached | None = None, attend: Callable[..., torch.Tensor] = attend
 ) -> tuple[torch.Tensor, tuple[torch.Tensor, torch.Tensor]]:
-    """A SigLIP encoder layer whose tokens also attend to ``cached`` keys and values."""
+    """A SigLIP encoder layer whose tokens also attend to ``cached`` keys and values. Also gives their own."""
     attention = layer.self_attn
     normed = layer.layer_norm1(hidden)
     queries, keys, values = (
-        projection(normed).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
-        for projection in (attention.q_proj, attention.k_proj, attention.v_proj)
+        project(attention, projection, normed) for projection in (attention.q_proj, attention.k_proj, attention.v_proj)
     )
-    if cached is not None:
-        keys, values = (
-            torch.cat([own, kept.expand(len(own), -1, -1, -1)], dim=2)
-            for own, kept in zip((keys, values), cached, strict=True)
-        )
-    hidden = hidden + attention.out_proj(scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2))
+    hidden = hidden + attention.out_proj(attend(queries, keys, values, cached).transpose(1, 2).flatten(2))
     return hidden + layer.mlp(layer.layer_norm2(hidden)), (keys, values)
 
 
