@@ -31,6 +31,12 @@ def judge(zero_shot: pd.DataFrame, trained: pd.DataFrame, labels: np.ndarray, co
     return record
 
 
+def standard_error(record: dict[str, Any]) -> float:
+    """The most that it can be for a record's balanced accuracy, which is where each recall is a half."""
+    sizes = np.array([item["held_out"] for item in record["classes"].values() if item["held_out"] >= MIN_CLASS_SIZE])
+    return float(np.sqrt((0.25 / sizes).sum()) / max(len(sizes), 1))
+
+
 @dataclass(frozen=True)
 class TrainingRun:
     checkpoint: str

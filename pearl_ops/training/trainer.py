@@ -22,7 +22,7 @@ from pearl_ops.tagging.tagger import Tagger
 from pearl_ops.training.examples import Examples
 from pearl_ops.training.head import Basis, fit_head
 from pearl_ops.training.picking import can_be_judged, rebalanced
-from pearl_ops.training.results import TrainingRun, judge
+from pearl_ops.training.results import TrainingRun, judge, standard_error
 from pearl_ops.training.settings import Settings, refuse_checkpoint
 from pearl_ops.vision.encoder import CropSource, encode_sources
 
@@ -81,7 +81,9 @@ def train_tagger(
             "labelling. Those tend to be hard ones, so expect better tags than these figures say."
         )
     for name, scores in job.scores.items():
-        is_better = scores["trained"] is not None and scores["trained"] >= scores["zero_shot"]
+        # Crops that were picked for being the head's hardest count against it, so only a clear loss decides.
+        allowance = 2 * standard_error(scores) if name in picked and settings.depth == "head" else 0
+        is_better = scores["trained"] is not None and scores["trained"] >= scores["zero_shot"] - allowance
         is_kept = name in job.heads and (is_better or not settings.keep_zero_shot)
         scores["kept"] = "trained" if is_kept else "zero-shot"
     heads = {name: head for name, head in job.heads.items() if job.scores[name]["kept"] == "trained"}
