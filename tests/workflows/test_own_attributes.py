@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import pearl_ops as po
 from pearl_ops.cli import cli
 from pearl_ops.workflows.tags.labelling import store_labels
-from tests.helpers import SHIRTS, figure, write
+from tests.helpers import SHIRTS, figure, tagged_dataset, write
 from tests.plugin.client import form, send
 from tests.workflows.test_video_datasets import TRUTH, video_sample
 
@@ -111,6 +111,27 @@ def test_a_track_is_one_example(videos, tiny_model):
     batch.answer({batch.crops[0].id: None})
     assert videos.count(f"{TRUTH}.detections.reviewed_shirt") == 23 * 12
     assert po.next_to_label(early, "shirt", TRUTH, SHIRTS, tiny_model).crops == batch.crops[:1]
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_no_box_of_a_track_that_trained_is_scored(videos, tiny_model, tmp_path, has_ids):
+    if not has_ids:
+        videos.clear_frame_field("detections.detections.index")
+    truth = {"shirt": "coat"}
+    run = po.train(videos, TRUTH, SHIRTS, truth=truth, model=tiny_model, out_dir=tmp_path / "run")
+    assert run.classes["count"].sum() == 24
+    po.tag(videos, TRUTH, model=run.checkpoint, dimensions=["shirt"])
+    with pytest.raises(po.PearlOpsError, match="288 crops of people who trained"):
+        po.evaluate_tags(videos, TRUTH, truth=truth)
+
+
+def test_a_patches_view_limits_who_is_offered(tiny_model, tmp_path):
+    dataset, _ = tagged_dataset(images=3, path=f"{tmp_path}/{{}}.png")
+    patches = dataset.to_patches("ground_truth").skip(2).limit(5)
+    assert len(po.preview_dimension(patches, "hat", model=tiny_model).view("yes")) == 5
+    batch = po.next_to_label(patches, "shirt", model=tiny_model)
+    assert batch.answer({crop.id: "red" for crop in batch.crops}) == 5
+    assert patches.values("ground_truth.reviewed_shirt") == ["red"] * 5
 
 
 def test_an_answer_about_what_changes_holds_for_its_box(videos, tiny_model):

@@ -54,4 +54,5 @@ def save_crops(crops: Mapping[str, Crop], folder: Path) -> None:
 
 
 def side_by_side(crops: Sequence[Crop], tile_wh: tuple[int, int] = (80, 160)) -> Image.Image:
-    return Image.fromarray(np.hstack([ImageOps.pad(crop.image(), tile_wh, color="white") for crop in crops]))
+    tiles = [np.asarray(ImageOps.pad(crop.image(), tile_wh, color="white")) for crop in crops]
+    return Image.fromarray(np.hstack(tiles))
