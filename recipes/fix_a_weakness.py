@@ -19,8 +19,8 @@ import pearl_ops as po
 
 DETR = "facebook/detr-resnet-50"
 STEPS = 300
-audited_count = int(sys.argv[2]) if len(sys.argv) > 2 else 250
-count = int(sys.argv[3]) if len(sys.argv) > 3 else 80
+audited_count = int(sys.argv[2]) if len(sys.argv) > 2 else 200
+count = int(sys.argv[3]) if len(sys.argv) > 3 else 60
 
 detr = transformers.DetrForObjectDetection.from_pretrained(DETR).eval()
 detr.model.requires_grad_(False)
@@ -32,7 +32,7 @@ PERSON = detr.config.label2id["person"]
 def features(path):
     """What the heads see: a vector for each of DETR's 100 queries."""
     image = Image.open(path).convert("RGB")
-    inputs = processor(images=image, size={"shortest_edge": 320, "longest_edge": 533}, return_tensors="pt")
+    inputs = processor(images=image, size={"shortest_edge": 256, "longest_edge": 427}, return_tensors="pt")
     return detr.model(**inputs).last_hidden_state[0]
 
 
