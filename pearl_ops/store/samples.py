@@ -15,7 +15,7 @@ from fiftyone.core.odm.dataset import ActiveFields
 from fiftyone.core.odm.sample import _generate_rand
 from fiftyone.core.storage import normalize_path
 
-from pearl_ops.core.defaults import GT_FIELD, LABEL_PREFIX, ORIGINAL_PREFIX, UNLABELLED_TAG
+from pearl_ops.core.defaults import GT_FIELD, LABEL_PREFIX, ORIGINAL_PREFIX, PRED_FIELD, UNLABELLED_TAG
 from pearl_ops.core.progress import Progress, track
 from pearl_ops.readers.dataset import Reading
 from pearl_ops.readers.records import Box, Frame, Scalar
@@ -71,8 +71,9 @@ def add_frames(dataset: fo.Dataset, reading: Reading, progress: Progress = False
 
 def _hide_labels(dataset: fo.Dataset) -> None:
     """The App would draw a dozen labels over each small crop. They stay in its sidebar, unticked."""
-    if labels := list(dataset.get_field_schema(embedded_doc_type=fo.Classification)):
-        dataset.app_config.active_fields = ActiveFields(paths=labels, exclude=True)
+    if dataset.get_field_schema(embedded_doc_type=fo.Classification):
+        # Excluding the labels would tick every other field, and an empty list means the App's own choice.
+        dataset.app_config.active_fields = ActiveFields(paths=[GT_FIELD, PRED_FIELD], exclude=False)
         dataset.save()
 
 

@@ -64,7 +64,7 @@ class Work:
         self.state = State(title)
         self.message = ""
         """What to keep of its end, in place of an error's own words."""
-        self._id = uuid4().hex
+        self.id = uuid4().hex
         self._states = None if dataset is None else records(dataset, STATES)
         self._cancelled = None if dataset is None else records(dataset, CANCELLED)
         self._is_kept = is_kept
@@ -82,7 +82,7 @@ class Work:
             self.state = replace(self.state, status=status, message=self.message or str(error or ""))
             self._save()
         elif self._states is not None:
-            self._states.delete(self._id)
+            self._states.delete(self.id)
 
     def advance(self, step: str, done: int, total: int) -> None:
         now = time.monotonic()
@@ -97,7 +97,7 @@ class Work:
         self._saved_at = now
         self._save()
         self._on_update(self)
-        if self._cancelled is not None and self._cancelled.get(self._id):
+        if self._cancelled is not None and self._cancelled.get(self.id):
             raise CancelledError(f"“{self.state.title.capitalize()}” was cancelled; run it again to go on.")
 
     def _seconds_left(self, now: float, done: int, total: int) -> float | None:
@@ -110,7 +110,7 @@ class Work:
 
     def _save(self) -> None:
         if self._states is not None:
-            self._states.set(self._id, {"format_version": FORMAT_VERSION, **asdict(self.state)}, ttl=KEPT_SECONDS)
+            self._states.set(self.id, {"format_version": FORMAT_VERSION, **asdict(self.state)}, ttl=KEPT_SECONDS)
 
 
 def list_work(dataset: fo.Dataset) -> dict[str, State]:

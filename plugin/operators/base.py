@@ -17,12 +17,13 @@ from pearl_ops.core.options import Parameter, parameters_of
 from pearl_ops.core.progress import Progress
 from pearl_ops.matching.roles import Kind
 from pearl_ops.setup import workers
+from pearl_ops.setup.app import PANEL
 from pearl_ops.store import jobs
 from pearl_ops.store.work import CancelledError, Work
 
 from .. import paths, targets
 from ..layout import show_page
-from ..text import describe_progress, markdown
+from ..text import URI, describe_progress, markdown
 from ..wording import in_form
 from . import forms
 
@@ -178,7 +179,7 @@ class Step(foo.Operator):
 
         def report(work: Work) -> None:
             if ctx.delegated:
-                ctx.set_progress(**_progress(work))
+                ctx.set_progress(work.state.share, describe_progress(work.state))
 
         with Work(ctx.dataset, self.title, is_kept=ctx.delegated, on_update=report) as work:
             try:
@@ -203,7 +204,7 @@ class Step(foo.Operator):
         with ThreadPoolExecutor(1) as pool:
             running = pool.submit(run)
             while wait([running], PROGRESS_SECONDS).not_done:
-                yield ctx.ops.set_progress(**_progress(work))
+                yield _show_progress(ctx, work)
         if error := running.exception():
             if not isinstance(error, PearlOpsError):
                 logger.error("%s failed", self.step_name, exc_info=error)
@@ -222,8 +223,14 @@ def _describe_path_error(error: Exception) -> str:
     return f"That path cannot be used ({one_line(error)}); check it."
 
 
-def _progress(work: Work) -> dict[str, Any]:
-    return {"label": describe_progress(work.state), "progress": work.state.share}
+def _show_progress(ctx: Any, work: Work) -> Any:
+    """As ``ctx.ops.set_progress``, but with Cancel, because this dialog covers the panel's."""
+    outputs = types.Object()
+    outputs.float("share", view=types.ProgressView(label=describe_progress(work.state), variant="linear"))
+    if ctx.dataset_name:
+        cancel = {"event": "cancel_job", "arguments": {"job": work.id}}
+        outputs.btn("cancel", label="Cancel", variant="outlined", on_click=f"{URI}/{PANEL}", params=cancel)
+    return ctx.ops.show_output(types.Property(outputs).to_json(), {"share": work.state.share})
 
 
 def _output(ctx: Any, name: str, view: types.View, value: str | None) -> Any:

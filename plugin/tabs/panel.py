@@ -45,14 +45,19 @@ class PearlOpsPanel(foo.Panel):
         except PearlOpsError as error:
             panel.view("outdated", types.Warning(label=f"{error} Then reload this page."))
             return types.Property(panel)
-        return types.Property(panel, view=types.View(component="PearlOpsPanel", composite_view=True))
+        opening = {"dataset": ctx.dataset_name} | _reply(ctx, "home", {})  # which spares the script a request
+        return types.Property(panel, view=types.View(component="PearlOpsPanel", composite_view=True, opening=opening))
 
     def execute(self, ctx: Any) -> Any:
         """An event's answer is its result. As panel data, the App would merge it into the answer before."""
         if "event" not in ctx.params:
             return super().execute(ctx)
-        try:
-            answer = EVENTS[ctx.params["event"]](ctx, **ctx.params["arguments"])
-        except PearlOpsError as error:
-            return {"problem": in_panel(str(error))}
-        return {"answer": json.loads(to_json(answer, inf_nan_mode="null", fallback=lambda number: number.tolist()))}
+        return _reply(ctx, ctx.params["event"], ctx.params["arguments"])
+
+
+def _reply(ctx: Any, event: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    try:
+        answer = EVENTS[event](ctx, **arguments)
+    except PearlOpsError as error:
+        return {"problem": in_panel(str(error))}
+    return {"answer": json.loads(to_json(answer, inf_nan_mode="null", fallback=lambda number: number.tolist()))}

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import quote, urlparse
 
 import fiftyone as fo
@@ -54,6 +54,15 @@ class App:
         page.goto(f"http://127.0.0.1:{self.session.server_port}/datasets/{dataset.name}")
         self._expect_samples(dataset)
         return page
+
+    def refresh(self):
+        """Show new samples. A page that has just loaded may not listen yet, and is then told again."""
+        counts = self.page.locator("[data-cy=entry-counts]").first
+        deadline = time.monotonic() + TIMEOUT_MS / 1000
+        while not counts.is_visible() and time.monotonic() < deadline:
+            self.session.refresh()
+            with suppress(AssertionError):
+                expect(counts).to_be_visible(timeout=15_000)
 
     def _expect_samples(self, dataset):
         if len(dataset):
@@ -120,6 +129,7 @@ class App:
         self.panel.get_by_role("combobox", name=re.compile(f"^{label}")).click()
         self.page.get_by_role("option", name=option, exact=isinstance(option, str)).click()
         expect(self.page.get_by_role("listbox")).to_be_hidden()
+        expect(self.panel.locator("[aria-busy=true]")).to_have_count(0)
 
     def type_in(self, label, text):
         self.panel.get_by_label(label).fill(text)

@@ -45,7 +45,7 @@ def test_from_an_empty_dataset_to_a_finding_a_review_and_a_comparison(app, tmp_p
 
     # The App shows no panel until there is an image. This one then offers the next step.
     dataset.add_collection(samples)
-    app.session.refresh()
+    app.refresh()
     app.expect_count(30, "samples")
     panel = app.open_panel()
     panel.get_by_role("button", name="Find weak slices").click()
@@ -245,7 +245,7 @@ def test_an_attribute_dataset_shows_its_people_its_labels_and_its_tags_quality(a
     dimensions = {"coat": {"values": coats}, "team": {"values": ["a", "b"]}}
     po.tag(crops, ontology={"name": "own", "dimensions": dimensions}, model=tiny_model, abstain=False)
     page = app.open(crops)
-    for field in ("label_coat", "label_team"):
+    for field in ("label_coat", "label_team", "tag_coat", "filepath"):
         expect(page.locator(f"[data-cy=checkbox-{field}] input")).not_to_be_checked()
 
     panel = app.open_panel()

@@ -1,14 +1,18 @@
 """The panel's events, without a browser."""
 
 import os
+import subprocess
+import time
 from types import SimpleNamespace
 
 import fiftyone as fo
+import fiftyone.operators as foo
 import numpy as np
-import psutil
 import pytest
 from click.testing import CliRunner
 from fiftyone import ViewField as F
+from fiftyone.operators.executor import Executor
+from pearl_ops_plugin.operators.base import Step
 
 import pearl_ops as po
 from pearl_ops.cli import cli
@@ -16,7 +20,7 @@ from pearl_ops.setup import app, workers
 from pearl_ops.store import work
 from pearl_ops.store.boxes import read_attributes
 from tests.helpers import make_dataset, planted_dataset, tagged_dataset, write
-from tests.plugin.client import ask, click, run
+from tests.plugin.client import ask, click, request, run
 
 
 def offered(dataset):
@@ -132,6 +136,24 @@ def test_work_shows_its_time_left_and_stops_when_cancelled(monkeypatch):
     assert ask("pulse", dataset)["jobs"] == []
 
 
+def test_the_progress_dialog_cancels_its_own_step():
+    class Endless(Step):
+        step_name = title = summary = "count"
+
+        def run(self, ctx, progress):
+            while True:
+                progress("Counting", 1, 2)
+                time.sleep(0.05)
+
+    dataset = fo.Dataset()
+    context = foo.ExecutionContext(request(dataset, {}), executor=Executor())
+    stream = Endless().execute(context)
+    button = next(stream).body.params["outputs"]["type"]["properties"]["cancel"]["view"]
+    ask(button["params"]["event"], dataset, **button["params"]["arguments"])
+    *_, last = stream
+    assert "“Count” was cancelled" in last.body.params["outputs"]["type"]["properties"]["failed"]["view"]["label"]
+
+
 def test_a_tile_holds_its_box_and_only_the_datasets_images_are_shown(tmp_path):
     write(tmp_path, {"0.png": (200, 100), "other.png": (200, 100)})
     dataset = make_dataset([([], [])] * 2, f"{tmp_path}/{{}}.png")
@@ -157,20 +179,24 @@ def test_the_coverage_forms_fewest_people_reach_the_panel():
 def test_the_app_command_shows_the_panel_with_a_worker_and_stops_it(monkeypatch):
     dataset = make_dataset([([], [])])
     launched = {}
+    started = []
 
-    def children():
-        return [child for child in psutil.Process().children() if "delegated" in child.cmdline()]
+    def start(command, **options):
+        started.append(subprocess.Popen(command, **options))
+        return started[-1]
 
     def launch_app(samples, spaces, **_):
-        launched.update(name=samples.name, panel=spaces.children[1].children[0].type, workers=len(children()))
+        launched.update(name=samples.name, panel=spaces.children[1].children[0].type)
+        launched["workers"] = [worker.poll() for worker in started]
         return SimpleNamespace(url="here", wait=lambda _: None)
 
     monkeypatch.setattr(fo, "launch_app", launch_app)
+    monkeypatch.setattr(workers, "subprocess", SimpleNamespace(Popen=start, DEVNULL=subprocess.DEVNULL))
     monkeypatch.setattr(app.signal, "signal", lambda *_: None)
     monkeypatch.setattr(os, "environ", os.environ | {workers.ALLOW_SCHEDULING: "false"})
     assert "The App is at here" in CliRunner().invoke(cli, ["app", dataset.name]).output
-    assert launched == {"name": dataset.name, "panel": app.PANEL, "workers": 1}
-    assert os.environ[workers.ALLOW_SCHEDULING] == "true" and not children()
+    assert launched == {"name": dataset.name, "panel": app.PANEL, "workers": [None]}
+    assert os.environ[workers.ALLOW_SCHEDULING] == "true" and started[0].poll() is not None
     assert "There is no dataset 'absent'" in str(CliRunner().invoke(cli, ["app", "absent"]).exception)
 
 

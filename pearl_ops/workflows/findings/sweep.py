@@ -31,17 +31,20 @@ def load_sweep(dataset: fo.Dataset, report: Report) -> dict[str, Any]:
 
     Matching takes seconds on 100,000 boxes, so the result is kept for as long as the report is.
     """
+    nothing: dict[str, Any] = {"curves": None, "timelines": []}
     if report.settings["error"] not in ("missed", *TRACK_ERRORS):
-        return {"curves": None, "timelines": []}
+        return nothing
     cache = records(dataset, CACHE)
     origin = {"format_version": FORMAT_VERSION, "made": str(dataset.get_run_info(report.key).timestamp)}
     if (cached := cache.get(report.key)) and cached["origin"] == origin:
         return cached["sweep"]
+    if report.tracks.empty and report.out_of_date:
+        return nothing
 
     question = Question.from_settings(report.settings)
     pairs = read_pairs(Scope.whole(dataset), question)
     found_at, is_false = _match_every_box(pairs, question.iou)
-    sweep = {"curves": None, "timelines": _timelines(report, pairs, found_at)}
+    sweep = nothing | {"timelines": _timelines(report, pairs, found_at)}
     if not report.out_of_date:
         if report.settings["error"] == "missed":
             sweep["curves"] = _curves(dataset, report, pairs, found_at, is_false)
@@ -117,10 +120,11 @@ def _timelines(report: Report, pairs: Pairs, found_at: pd.Series) -> list[dict[s
             continue
         images = pairs.images.loc[boxes["sample_id"]]
         tallest = int(boxes["h"].argmax())
+        own_name = str(track.track).removeprefix(f"{track.video}/")
         timelines.append(
             {
                 "row": int(track.Index),
-                "name": f"{track.video}, track {track.track}",
+                "name": f"{track.video}, track {own_name}",
                 "frames": images["frame"].tolist(),
                 "scores": [None if np.isnan(score) else score for score in found_at[boxes.index].tolist()],
                 "crop": {"path": images["path"].iloc[tallest], "box": boxes[XYWH].iloc[tallest].tolist()},

@@ -3,7 +3,7 @@ import { datasetName, useNotification } from "@fiftyone/state";
 import { Button, LinearProgress, Tab, Tabs } from "@mui/material";
 import { useEffect, useRef, useState } from "react";
 import { useRecoilValue } from "recoil";
-import { useAnswer } from "./app/answers";
+import { presume, useAnswer } from "./app/answers";
 import { useChoice } from "./app/choices";
 import { DatasetName, GridControl, Stamp } from "./app/context";
 import { usePulse } from "./app/pulse";
@@ -13,14 +13,21 @@ import { sendUnsent } from "./deck/deck";
 import { Jobs } from "./Jobs";
 import { Page, type PageName, TABS, tabOf } from "./pages";
 import { Switch } from "./ui/controls";
-import { Loaded } from "./ui/notices";
+import { Replaced } from "./ui/notices";
 
 /** A step that writes as it goes changes the dataset all the time. */
 const REFRESH_WHILE_BUSY_MS = 20_000;
 
-export function Panel() {
+interface PanelProps {
+  /** What Python rendered, with the newest report of the dataset that was open then. */
+  schema: { view: { opening: { dataset: string; answer?: Home } } };
+}
+
+export function Panel({ schema }: PanelProps) {
   const dataset = useRecoilValue(datasetName);
   if (!dataset) return null;
+  const { opening } = schema.view;
+  presume(opening.dataset, "home", { key: null }, opening.answer);
   return (
     <DatasetName.Provider value={dataset}>
       <DatasetPanel key={dataset} dataset={dataset} />
@@ -68,13 +75,13 @@ function DatasetPanel({ dataset }: { dataset: string }) {
           <Switch label={`Pages of ${tab.name}`} value={page} options={tab.pages} onChange={turnTo} />
         )}
         <GridControl.Provider value={grid}>
-          <Loaded from={home}>
+          <Replaced from={home}>
             {(answer) => (
               <Stamp.Provider value={answer.stamp}>
                 <Page name={page} home={answer} />
               </Stamp.Provider>
             )}
-          </Loaded>
+          </Replaced>
         </GridControl.Provider>
       </div>
     </div>

@@ -26,7 +26,12 @@ declare module "@fiftyone/utilities" {
 
 declare module "@fiftyone/plugins" {
   export const PluginComponentType: { Component: number };
-  export function registerComponent(plugin: { name: string; label: string; type: number; component: React.FC }): void;
+  export function registerComponent<Props>(plugin: {
+    name: string;
+    label: string;
+    type: number;
+    component: React.FC<Props>;
+  }): void;
 }
 
 declare module "@fiftyone/operators" {

@@ -54,10 +54,12 @@ export function tabOf(page: PageName): { name: string; pages: readonly (readonly
 export function Page({ name, home }: { name: PageName; home: Home }): ReactNode {
   function onReport(Content: (props: { report: Report }) => ReactNode, purpose: string) {
     if (!home.report) return home.start && <Start start={home.start} purpose={purpose} />;
+    // A report can be made again under its key.
+    const identity = JSON.stringify(home.reports.find(({ key }) => key === home.report?.key));
     return (
       <>
         <ReportHeader reports={home.reports} report={home.report} />
-        <Content key={home.report.key} report={home.report} />
+        <Content key={identity} report={home.report} />
       </>
     );
   }

@@ -57,6 +57,12 @@ function queryFor(dataset: string, event: string, args: object): Query {
   return query;
 }
 
+/** Something to show until the first request is answered. */
+export function presume(dataset: string, event: string, args: object, answer: unknown) {
+  const query = queryFor(dataset, event, args);
+  if (!query.isWatched && query.state.answer === undefined) query.state = { answer };
+}
+
 /** An event's answer. It is asked for again when the dataset changes, and when `round` does. */
 export function useAnswer<T>(event: string, args: object = {}, round: unknown = null): Answered<T> {
   const query = queryFor(useContext(DatasetName), event, args);

@@ -39,7 +39,7 @@ export function Heatmap({ rows, columns, cell }: Props) {
           <tr>
             <td className="po-axis">{rows.name}</td>
             {columns.values.map((value) => (
-              <th key={value} scope="col">
+              <th key={value} scope="col" style={{ width: `${99 / columns.values.length}%` }}>
                 {value}
               </th>
             ))}

@@ -55,10 +55,10 @@ export function BarRow({ label, figure, isPressed, onClick, children, ...measure
   );
 }
 
-export function CauseLabel({ cause, children }: { cause: Cause; children?: ReactNode }) {
+export function CauseLabel({ cause, opening }: { cause: Cause; opening?: string }) {
   return (
     <span className="po-key" data-cause={cause.cause}>
-      {cause.words} {children ?? <b>{count(cause.count)}</b>}
+      {opening} {cause.words} <b>{count(cause.count)}</b>
     </span>
   );
 }

@@ -7,7 +7,7 @@ import type { Stored } from "../app/report";
 import { BarRow } from "../charts/bars";
 import { Strip } from "../ui/Crops";
 import { dated, Run, Select, Switch } from "../ui/controls";
-import { Empty, Loaded, OnDemand, OutOfDate, Sentences, State } from "../ui/notices";
+import { Empty, OnDemand, OutOfDate, Replaced, Sentences, State } from "../ui/notices";
 import type { Crop } from "../ui/tiles";
 
 const OUTCOMES = ["newly missed", "newly found", "missed by both"];
@@ -44,7 +44,7 @@ interface People {
 export function Compare() {
   const [key, choose] = useChoice<string | null>("comparison", null);
   return (
-    <Loaded from={useAnswer<Comparison | null>("comparison", { key })}>
+    <Replaced from={useAnswer<Comparison | null>("comparison", { key })}>
       {(comparison) =>
         comparison ? (
           <>
@@ -74,7 +74,7 @@ export function Compare() {
           </Empty>
         )
       }
-    </Loaded>
+    </Replaced>
   );
 }
 

@@ -7,7 +7,7 @@ import { count } from "../app/format";
 import { ask, messageOf } from "../app/server";
 import { Heatmap } from "../charts/Heatmap";
 import { named, Run, Select, Text } from "../ui/controls";
-import { Empty, Loaded, OnDemand, Sentences } from "../ui/notices";
+import { Empty, OnDemand, Replaced, Sentences } from "../ui/notices";
 
 interface Side {
   name: string;
@@ -46,7 +46,7 @@ export function Coverage() {
   }
 
   return (
-    <Loaded from={coverage}>
+    <Replaced from={coverage}>
       {(counted) => {
         if (!counted) {
           return (
@@ -56,7 +56,11 @@ export function Coverage() {
           );
         }
         const options = named(counted.dimensions);
-        const shown = { rows: counted.rows.name, columns: counted.columns.name };
+        const known = (name: string | null) => (name !== null && counted.dimensions.includes(name) ? name : null);
+        const shown = {
+          rows: known(axes.rows) ?? counted.rows.name,
+          columns: known(axes.columns) ?? counted.columns.name,
+        };
         return (
           <>
             <div className="po-row po-wrap po-form">
@@ -88,7 +92,7 @@ export function Coverage() {
           </>
         );
       }}
-    </Loaded>
+    </Replaced>
   );
 }
 

@@ -8,7 +8,7 @@ import type { Report } from "../app/report";
 import { ask, messageOf } from "../app/server";
 import { Strip } from "../ui/Crops";
 import { named, Run, Select } from "../ui/controls";
-import { Empty, Loaded, Sentences, State } from "../ui/notices";
+import { Empty, Loaded, OnDemand, Sentences, State } from "../ui/notices";
 import { BeforeAndAfter, type Change } from "./Compare";
 import { MineButton } from "./SliceCard";
 
@@ -111,7 +111,9 @@ function Verify({ report, verified, onVerified }: Verifying) {
           {({ headline, notes }) => (
             <>
               <p>{headline}</p>
-              <Sentences of={notes} />
+              <OnDemand title="Thresholds and caveats">
+                <Sentences of={notes} />
+              </OnDemand>
             </>
           )}
         </Loaded>

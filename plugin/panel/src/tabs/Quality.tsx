@@ -8,7 +8,7 @@ import { Heatmap } from "../charts/Heatmap";
 import { colorOf, Legend, Line, Plot } from "../charts/Plot";
 import { type Point, Scatter } from "../charts/Scatter";
 import { named, Run, Select, Switch } from "../ui/controls";
-import { Empty, Loaded, OnDemand, OutOfDate, Sentences } from "../ui/notices";
+import { Empty, OnDemand, OutOfDate, Replaced, Sentences } from "../ui/notices";
 import { OneCrop } from "./OneCrop";
 
 const CHARTS = [
@@ -39,7 +39,7 @@ export function Quality() {
   const [dimension, choose] = useChoice<string | null>("dimension", null);
   const quality = useAnswer<{ is_tagged: boolean; diagnosis: Diagnosis | null }>("quality", { dimension });
   return (
-    <Loaded from={quality}>
+    <Replaced from={quality}>
       {({ is_tagged, diagnosis }) => {
         if (diagnosis) return <Evaluated diagnosis={diagnosis} choose={choose} />;
         const action = is_tagged
@@ -54,7 +54,7 @@ export function Quality() {
           </Empty>
         );
       }}
-    </Loaded>
+    </Replaced>
   );
 }
 

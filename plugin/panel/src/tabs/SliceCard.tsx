@@ -50,7 +50,7 @@ export function SliceCard({ report, slice, slid }: Props) {
               {count(misses)} of {count(size)} {report.words.bad}
               {!slid && `, likely ${range(slice.interval)}; ${percent(slice.expected_rate)} expected`}
             </span>
-            {cause && !slid && <CauseLabel cause={cause} />}
+            {cause && !slid && <CauseLabel cause={cause} opening="Why:" />}
           </span>
         </span>
         {slice.doubts.map((doubt) => (

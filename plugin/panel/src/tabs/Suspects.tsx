@@ -96,7 +96,7 @@ function Kinds({ listed, onReview }: { listed: Listed; onReview(kind: string): v
             </button>
             <div className="po-row po-footer">
               <span className="po-quiet po-grow">
-                {count(likely)} likely, and {count(size - likely)} less so.
+                {count(size)} suspected, {count(likely)} of them likely.
                 {answered > 0 && ` Errors among the ${count(answered)} reviewed: ${count(errors)}.`}
               </span>
               <Button size="small" variant="outlined" onClick={() => onReview(kind)}>

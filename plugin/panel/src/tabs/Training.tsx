@@ -10,7 +10,7 @@ import { ask, messageOf } from "../app/server";
 import { BarRow } from "../charts/bars";
 import { colorOf, Line, Plot, rangeOf } from "../charts/Plot";
 import { named, Run, Select } from "../ui/controls";
-import { Empty, Loaded, OnDemand, State } from "../ui/notices";
+import { Empty, OnDemand, Replaced, State } from "../ui/notices";
 
 const REFRESH_MS = 3000;
 
@@ -48,7 +48,7 @@ export function Training() {
   const [folder, choose] = useChoice<string | null>("training run", null);
   const training = useAnswer<TrainingRun | null>("training", { folder }, useTicks(REFRESH_MS));
   return (
-    <Loaded from={training}>
+    <Replaced from={training}>
       {(run) =>
         run ? (
           <>
@@ -68,7 +68,7 @@ export function Training() {
           </Empty>
         )
       }
-    </Loaded>
+    </Replaced>
   );
 }
 
@@ -136,7 +136,7 @@ function Figures({ result }: { result: Result }) {
       share={trained ?? 0}
       mark={zero_shot}
       tone="plain"
-      figure={`${figure(zero_shot)} → ${figure(trained)}`}
+      figure={trained === null ? "too few" : `${figure(zero_shot)} → ${figure(trained)}`}
     />
   );
   return (

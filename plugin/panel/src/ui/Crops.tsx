@@ -5,7 +5,7 @@ export function CropView({ crop, picture }: { crop: Crop; picture?: Picture }) {
   if (typeof picture !== "object") {
     return (
       <span className="po-tile po-absent" title={picture}>
-        {picture && "no image"}
+        {picture && "no crop"}
       </span>
     );
   }

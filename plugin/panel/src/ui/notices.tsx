@@ -1,5 +1,5 @@
 import { Alert, Skeleton } from "@mui/material";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import type { Answered } from "../app/answers";
 import { type Action, Run } from "./controls";
 
@@ -7,6 +7,18 @@ export function Loaded<T>({ from, children }: { from: Answered<T>; children(answ
   if (from.problem) return <Alert severity="error">{from.problem}</Alert>;
   if (from.answer === undefined) return <Skeleton variant="rounded" height={160} animation={false} aria-busy />;
   return children(from.answer);
+}
+
+/** For content with the list that changes it. The old stays, dimmed, so that the list keeps the focus. */
+export function Replaced<T>({ from, children }: { from: Answered<T>; children(answer: T): ReactNode }) {
+  const last = useRef(from);
+  const isLoading = from.answer === undefined && !from.problem;
+  if (!isLoading) last.current = from;
+  return (
+    <div className="po-replaced" aria-busy={isLoading}>
+      <Loaded from={last.current}>{children}</Loaded>
+    </div>
+  );
 }
 
 /** Says what a page is for, and offers the step that fills it. */
