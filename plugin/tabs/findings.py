@@ -4,6 +4,7 @@ from typing import Any
 
 import pearl_ops as po
 from pearl_ops.core import defaults
+from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.question import Question
 from pearl_ops.report import causes
 from pearl_ops.report.data import Report, ReportSlice
@@ -71,6 +72,7 @@ def _describe_report(report: Report) -> dict[str, Any]:
     return {
         "key": report.key,
         "words": report.words._asdict(),
+        "who": {"field": report.settings["field"], "objects": Kind.from_settings(report.settings).name},
         "counted": "boxes" if tracks and not report.is_by_track else report.words.noun,
         "size": report.people,
         "misses": report.misses,

@@ -1,11 +1,14 @@
 """A dimension of the user's own: a look at it before anything is stored, and labels to train it on."""
 
+from functools import partial
 from typing import Any
 
 import pearl_ops as po
+from pearl_ops.core import defaults
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.taggings import all_taggings, tagged_dimensions
 from pearl_ops.store.work import Work
+from pearl_ops.tagging.checkpoint import Checkpoint
 from pearl_ops.workflows.tags.labelling import store_labels
 from pearl_ops.workflows.tags.previewing import YES_OR_NO
 
@@ -41,8 +44,15 @@ def label_cards(ctx: Any, dimension: str, reviewer: str, changes: list[dict[str,
     who = {"field": settings.get("field"), "objects": Kind.from_settings(settings).name}
     if answers := {change["id"]: None if change["is_undo"] else change["values"][dimension] for change in changes}:
         store_labels(ctx.dataset, dimension, answers, **who)
-    with Work(ctx.dataset, "choose crops to label") as work:
-        batch = po.next_to_label(ctx.dataset, dimension, count=CARDS_DEALT, progress=work.advance, **who)
+    model = settings.get("model")  # whose embeddings are in the cache
+    if model is None or Checkpoint.find(model):
+        model = defaults.TAGGER
+    deal = partial(po.next_to_label, ctx.dataset, dimension, model=model, count=CARDS_DEALT, **who)
+    if changes:  # quick by now, and a job that came and went would move the crop that is being looked at
+        batch = deal(progress=False)
+    else:
+        with Work(ctx.dataset, "choose crops to label") as work:
+            batch = deal(progress=work.advance)
 
     question = {
         "name": dimension,

@@ -41,6 +41,8 @@ export interface Slice {
 export interface Report {
   key: string;
   words: { noun: string; bad: string; good: string };
+  /** As a form takes them. */
+  who: { field: string | null; objects: string };
   /** What its sizes count: the noun, or in video the boxes. */
   counted: string;
   size: number;

@@ -81,7 +81,11 @@ export function Explore({ report }: { report: Report }) {
             <Chart rates={answer} asked={asked} />
             {chosen.phrase && (
               <div className="po-row">
-                <Run operator="make_dimension" label="Make it a dimension" params={{ phrase: chosen.phrase }} />
+                <Run
+                  operator="make_dimension"
+                  label="Make it a dimension"
+                  params={{ ...report.who, phrase: chosen.phrase }}
+                />
               </div>
             )}
             <Sentences of={[answer.caveat]} />

@@ -101,7 +101,12 @@ function NextSteps({ report, slice }: { report: Report; slice: Slice }) {
         </Button>
       )}
       {slice.discovered && (
-        <Run operator="make_dimension" label="Make it a dimension" params={slice.discovered} variant="contained" />
+        <Run
+          operator="make_dimension"
+          label="Make it a dimension"
+          params={{ ...report.who, ...slice.discovered }}
+          variant="contained"
+        />
       )}
       <MineButton report={report} slice={slice} />
     </>
