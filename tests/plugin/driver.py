@@ -104,11 +104,13 @@ class App:
         form.get_by_role("button", name="Schedule").click()
         expect(form).to_be_hidden()
 
-    def dismiss(self, text):
-        """The panel may say the same before the operator has ended."""
-        outside_panel = self.page.locator(":not([data-cy=pearl-ops] *)")
-        expect(self.page.get_by_text(text).and_(outside_panel).first).to_be_visible()
-        self.page.get_by_role("button", name=re.compile("^(Done|Close)$")).and_(outside_panel).first.click()
+    def dismiss(self, text=""):
+        """The dialog that an operator ends on. That of its progress has the same button."""
+        done = self.page.get_by_role("button", name=re.compile("^(Done|Close)$"))
+        dialog = self.page.get_by_role("dialog").filter(has=done).filter(has_not=self.page.get_by_role("progressbar"))
+        expect(dialog).to_contain_text(text)
+        dialog.locator(done).first.click()
+        expect(dialog).to_be_hidden()
 
     @property
     def panel(self):

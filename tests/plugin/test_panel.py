@@ -19,7 +19,7 @@ from pearl_ops.cli import cli
 from pearl_ops.setup import app, workers
 from pearl_ops.store import work
 from pearl_ops.store.boxes import read_attributes
-from tests.helpers import make_dataset, planted_dataset, tagged_dataset, write
+from tests.helpers import SHIRTS, make_dataset, planted_dataset, tagged_dataset, write
 from tests.plugin.client import ask, click, request, run
 
 
@@ -32,6 +32,8 @@ def test_with_no_report_the_next_step_follows_from_what_the_dataset_has():
     assert offered(make_dataset([([{}], None)]))[0] == ("audit", {"gt_field": "ground_truth"})
     own = make_dataset([([{}], [{"confidence": 0.9}])])
     own.rename_sample_fields({"ground_truth": "people", "predictions": "yolo"})
+    assert offered(own)[0] == ("audit", {"gt_field": "people", "origin": "yolo"})
+    own.set_field("people.detections.confidence", 1.0).save()
     assert offered(own)[0] == ("audit", {"gt_field": "people", "origin": "yolo"})
     tagged, _ = tagged_dataset(images=2)
     assert offered(tagged) == [("find_weaknesses", {"gt_field": "ground_truth", "pred_field": "predictions"})]
@@ -139,6 +141,7 @@ def test_work_shows_its_time_left_and_stops_when_cancelled(monkeypatch):
 def test_the_progress_dialog_cancels_its_own_step():
     class Endless(Step):
         step_name = title = summary = "count"
+        sources = ()
 
         def run(self, ctx, progress):
             while True:
@@ -246,3 +249,26 @@ def test_a_dimension_is_previewed_and_a_tagged_one_is_labelled(labelled_crops):
     change = {"id": send()["cards"][0]["id"], "values": {"trousers": "blue"}, "is_undo": False}
     assert send(change)["done"] == 1
     assert send(change | {"is_undo": True})["done"] == 0
+
+
+def show_everything(dataset):
+    """Ask for all that the panel shows of each stored report. Gives the last one's cards and its slider."""
+    for key in po.list_reports(dataset):
+        report = ask("home", dataset, key=key)["report"]
+        sweep = ask("sweep", dataset, key=key)
+        assert ask("rates", dataset, key=key, by=report["columns"][:1])["overall"]["size"] == report["size"]
+        for card in report["slices"]:
+            shown = click("show_slice", dataset, key=key, rank=card["rank"], outcome="missed")
+            assert len(fo.DatasetView._build(dataset, shown)) == card["misses"]
+    return report["slices"], sweep["curves"]
+
+
+def test_a_discovered_slice_has_a_card_and_follows_the_slider(tiny_model, tmp_path):
+    dataset, _ = tagged_dataset(60, f"{tmp_path}/{{}}.png", 1, rates=(0.9, 0.05))
+    dataset.set_field("predictions.detections.confidence", 0.6 + F("bounding_box")[0] / 4).save()
+    po.tag(dataset, ontology=SHIRTS, model=tiny_model)
+    unnamed = ["shirt", "trousers", "brightness", "contrast", "blur", "light"]
+    found = po.find_weaknesses(dataset, exclude=unnamed, discover=True).discovered[0]
+    (card, *_), curves = show_everything(dataset)
+    assert card["discovered"] == {"phrase": found.phrase, "about": found.about}
+    assert (curves["slices"][0]["size"], curves["slices"][0]["misses"][0]) == (found.size, found.misses)

@@ -32,6 +32,9 @@ class Readiness:
         predicted = [field for field, names in in_use.items() if "confidence" in names or field == defaults.PRED_FIELD]
         predicted = [field for field in predicted if in_use[field] and field != defaults.GT_FIELD]
         labelled = [field for field, names in in_use.items() if names and field not in predicted]
+        if not labelled and len(predicted) > 1:  # some labels have confidences too
+            labelled = [next(field for field in predicted if field != defaults.PRED_FIELD)]
+            predicted.remove(labelled[0])
         dimensions = [name for settings in all_taggings(dataset).values() for name in tagged_dimensions(settings)]
         return cls(
             samples=samples,
