@@ -201,7 +201,9 @@ def test_explore_and_coverage_draw_only_what_is_chosen(app, planted):
 def test_a_custom_dimension_can_be_filtered_on(app, tmp_path):
     write(tmp_path, {f"{number}.png": figure(shirt) for number, shirt in enumerate(["red", "blue", "blue"])})
     page = app.open(make_dataset([([{"bounding_box": [0, 0, 1, 1]}], [])] * 3, f"{tmp_path}/{{}}.png", (64, 128)))
-    app.execute(app.open_form("add a dimension"), "Top", "red, blue", "a person in a {} shirt and dark trousers")
+    form = app.open_form("add a dimension")
+    app.fill_in(form, "Prompts", "a person in a {} shirt and dark trousers")
+    app.execute(form, "Top", "red, blue")
     app.dismiss("Tagged 3 crops with top")
     page.locator("[data-cy=sidebar-field-arrow-enabled-ground_truth]").click()
     page.get_by_placeholder("+ filter by tag_top").click()
@@ -219,6 +221,7 @@ def test_importing_shows_an_error_or_opens_the_dataset(app, tmp_path):
     form = app.open_form("import a dataset")
     app.fill_in(form, "Name", "from the form")
     app.execute(form, write(tmp_path / "voc", LAYOUTS["voc"]))
+    app.dismiss("is ready")
     app.expect_count(1, "sample")
     assert fo.load_dataset("from the form").count("ground_truth.detections") == 1
 
