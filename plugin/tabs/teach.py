@@ -41,7 +41,7 @@ def teachable(ctx: Any) -> list[str]:
 def label_cards(ctx: Any, dimension: str, reviewer: str, changes: list[dict[str, Any]]) -> dict[str, Any]:
     """As ``review_cards``. The crops that teach most are the same for every reviewer."""
     settings = _taggings_by_dimension(ctx).get(dimension, {})
-    who = {"field": settings.get("field"), "objects": Kind.from_settings(settings).name}
+    who: dict[str, Any] = {"field": settings.get("field"), "objects": Kind.from_settings(settings).name}
     if answers := {change["id"]: None if change["is_undo"] else change["values"][dimension] for change in changes}:
         store_labels(ctx.dataset, dimension, answers, **who)
     model = settings.get("model")  # whose embeddings are in the cache
