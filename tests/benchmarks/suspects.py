@@ -1,4 +1,4 @@
-"""Plant label errors in the hazy set and rank them, beside compute_mistakenness. Then look at MOT's loose boxes.
+"""Plant label errors in the hazy set and rank them, beside compute_mistakenness. Then look at KITTI-17's loose boxes.
 
 Name parts to run only those. DETR runs on the hazy photos first, unless DETECTIONS names a file of its saved boxes:
 a line of JSON for each photo, with its "path" and its "boxes" as [label, relative xywh, score].
@@ -17,10 +17,13 @@ from fiftyone import ViewField as F
 
 import pearl_ops as po
 from pearl_ops.matching.boxes import closest, intersections, overlaps
+from pearl_ops.objects.measuring import measure_geometry
+from pearl_ops.objects.question import Question
+from pearl_ops.objects.suspicion import Suspicion
+from pearl_ops.store.scope import Scope
+from pearl_ops.workflows.findings.reports import report_outcomes
 
 SHARE = 0.05
-MORE_SEEDS = (2, 3)
-"""Seed 1 helped to choose the weights."""
 TRUTH = "ground_truth.detections"
 
 
@@ -134,8 +137,9 @@ def by_mistakenness(dataset, kind):
     return [row[1:] for row in sorted(rows, key=lambda row: -row[0])]
 
 
-def planted_errors(clean, kinds=tuple(REDRAW), seed=0):
-    for kind in kinds:
+def planted_errors(clean, seed=0):
+    """Seed 1 helped to choose the weights."""
+    for kind in REDRAW:
         dataset, planted = plant(clean, kind, seed)
         suspects = po.suspect_labels(dataset, progress=False)
         ours = list(suspects.of_kind(kind)[["sample_id", "label_id", "box"]].itertuples(index=False, name=None))
@@ -148,25 +152,31 @@ def planted_errors(clean, kinds=tuple(REDRAW), seed=0):
         print(f"    it flags {len(theirs)}; likely by ours: {suspects.counts}", flush=True)
 
 
-def as_it_is(dataset, pred_field="predictions", **options):
-    print(po.suspect_labels(dataset, pred_field, progress=False, **options))
-    print(po.find_weaknesses(dataset, pred_field, progress=False), flush=True)
+def as_it_is(samples, wide):
+    """With nothing planted. The misses in wide boxes should be suspects, and the other misses not."""
+    print(po.suspect_labels(samples, progress=False))
+    report = po.find_weaknesses(samples, progress=False)
+    print(report)
+    outcomes = report_outcomes(samples, report)
+    is_wide = measure_geometry(outcomes.objects)["aspect_ratio"].to_numpy() >= wide
+    suspicion = Suspicion.of(Scope.of(samples), Question.from_settings(report.settings))
+    for name, rows in ((f"{wide} times as wide as tall, or more", is_wide), ("narrower", ~is_wide)):
+        missed = outcomes.objects.ids[rows & outcomes.errors]
+        print(f"{name}: {len(missed)} misses, {suspicion.count(missed)}. {suspicion.describe(missed)}", flush=True)
 
 
 def hazy_part():
     dataset = hazy()
     print(f"{len(dataset):,} photos with {dataset.count(TRUTH):,} boxes")
     planted_errors(dataset)
-    for seed in MORE_SEEDS:
-        planted_errors(dataset, ["empty"], seed)
-    as_it_is(dataset)
+    as_it_is(dataset, wide=1)
 
 
 def mot_part():
     data = Path(os.environ["PEARL_OPS_DATA"])
     dataset = po.import_dataset(data / "mot", progress=False)
     po.import_predictions(dataset, data / "sort/data/train", partial=True, skip_bad=True)
-    as_it_is(dataset.exists("predictions"))
+    as_it_is(dataset.match(F("filepath").contains_str("KITTI-17")), wide=0.75)
 
 
 if __name__ == "__main__":
