@@ -8,7 +8,6 @@ import torch
 from safetensors.torch import load_file
 
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.vision.int8 import quantize_blocks
 from pearl_ops.vision.interface import Backbone
 from pearl_ops.vision.loading import (
     GELU,
@@ -83,7 +82,10 @@ def _load(
                 raise ValueError(f"{name} has no {unknown[0]}")
         backbone.revision += f"+{files_digest(tuned)}"
     if precision == "int8":
-        quantize_blocks(backbone.tower)
+        from pearl_ops.vision import int8  # it needs llvmlite, which a GPU worker may lack
+
+        int8.quantize_blocks(backbone.tower)
+        backbone.tower_version = f"|int8 version {int8.VERSION}"
     if may_widen:
         backbone.load_float32 = partial(load_backbone, name, device=str(device), precision="float32", tuned=tuned)
     return backbone

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import torch
@@ -40,15 +41,21 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
-def has_int8(device: torch.device) -> bool:
+def has_avx2(device: torch.device) -> bool:
     return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+def has_int8(device: torch.device) -> bool:
+    return has_avx2(device) and find_spec("llvmlite") is not None
 
 
 def choose_precision(device: torch.device, precision: str = "auto", model: str = TAGGER) -> str:
     """Fewer bits only where the hardware has them: emulated, they are slower than float32."""
     check_choice("precision", precision, PRECISIONS)
-    if precision == "int8" and not has_int8(device):
+    if precision == "int8" and not has_avx2(device):
         raise PearlOpsError("int8 is for x86 processors with AVX2; on this device, give precision 'auto'.")
+    if precision == "int8" and not has_int8(device):
+        raise PearlOpsError("int8 needs llvmlite; run `pip install llvmlite`, or give precision 'auto'.")
     if precision != "auto":
         return precision
     if device.type != "cpu":

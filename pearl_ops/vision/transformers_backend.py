@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from PIL import Image
@@ -12,6 +12,9 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.vision.cached_padding import CachedPaddingTower
 from pearl_ops.vision.interface import Backbone
 from pearl_ops.vision.loading import hub_revision, loading, require_all_weights
+
+if TYPE_CHECKING:
+    from pearl_ops.vision.lean_tower import LeanTower
 
 
 class TransformersBackbone(Backbone):
@@ -38,8 +41,16 @@ class TransformersBackbone(Backbone):
         self.tower = model.vision_model
         self.pools_regions = config.model_type == "siglip"
         self._max_tokens = config.text_config.max_position_embeddings
-        is_fast = self.pools_regions and precision != "exact"
-        self._fast_tower = CachedPaddingTower(self.tower, self.pixels) if is_fast else None
+        self._fast_tower = self._make_fast_tower()
+
+    def _make_fast_tower(self) -> "CachedPaddingTower | LeanTower | None":
+        if not self.pools_regions or self.precision == "exact":
+            return None
+        if self.precision != "int8":
+            return CachedPaddingTower(self.tower, self.pixels)
+        from pearl_ops.vision.lean_tower import LeanTower  # it needs llvmlite, which a GPU worker may lack
+
+        return LeanTower(self.tower, self.pixels)
 
     def fits(self, text: str) -> bool:
         return len(self._tokenizer(text.lower(), verbose=False)["input_ids"]) <= self._max_tokens
