@@ -49,7 +49,10 @@ def show_report(dataset_name: str | None = None, port: int | None = None) -> Non
         # Given no address, FiftyOne in a container ignores its setting and listens on every interface.
         session = fo.launch_app(dataset, spaces=report_layout(), address=fo.config.default_app_address, port=port)
         print(f"The App is at {session.url}", flush=True)
-        session.wait(-1)
+        try:
+            session.wait(-1)
+        finally:
+            fo.close_app()
 
 
 def _newest_dataset() -> str:

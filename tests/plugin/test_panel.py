@@ -194,11 +194,12 @@ def test_the_app_command_shows_the_panel_with_a_worker_and_stops_it(monkeypatch)
         return SimpleNamespace(url="here", wait=lambda _: None)
 
     monkeypatch.setattr(fo, "launch_app", launch_app)
+    monkeypatch.setattr(fo, "close_app", lambda: launched.update(is_closed=True))
     monkeypatch.setattr(workers, "subprocess", SimpleNamespace(Popen=start, DEVNULL=subprocess.DEVNULL))
     monkeypatch.setattr(app.signal, "signal", lambda *_: None)
     monkeypatch.setattr(os, "environ", os.environ | {workers.ALLOW_SCHEDULING: "false"})
     assert "The App is at here" in CliRunner().invoke(cli, ["app", dataset.name]).output
-    assert launched == {"name": dataset.name, "panel": app.PANEL, "workers": [None]}
+    assert launched == {"name": dataset.name, "panel": app.PANEL, "workers": [None], "is_closed": True}
     assert os.environ[workers.ALLOW_SCHEDULING] == "true" and started[0].poll() is not None
     assert "There is no dataset 'absent'" in str(CliRunner().invoke(cli, ["app", "absent"]).exception)
 
