@@ -14,6 +14,8 @@ PULLS = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 """Strengths of the pull, on the mean loss, with features whose total variance is 1."""
 PRIOR_LABELS = 10
 """The temperature and the biases are held near zero-shot's as if by this many labels."""
+TRUST = 0.75
+"""The share of the fitted Δ and b that is kept. The rest gains nothing on held-out people, and loses on other cameras."""
 
 
 class Basis(NamedTuple):
@@ -62,6 +64,10 @@ def fit_head(
         rows = rows[known[rows]]
         return _minimise(design[rows], prior[rows], labels[rows], weights[rows], pull, start)
 
+    def trusted(solution: np.ndarray) -> np.ndarray:
+        # Without balancing, b holds how common each value is, which must stay whole.
+        return np.r_[solution[0], TRUST * solution[1:]] if balance else solution
+
     best_loss = np.inf
     best_pull = PULLS[0]
     best_logits = prior
@@ -70,14 +76,14 @@ def fit_head(
         held_out = prior.copy()
         for number, (training, validation) in enumerate(folds):
             solutions[number] = solution = fit(training, pull, solutions.get(number))
-            held_out[validation] = _logits(solution, design[validation], prior[validation])
+            held_out[validation] = _logits(trusted(solution), design[validation], prior[validation])
         loss = -weights @ log_softmax(held_out, axis=1)[np.arange(len(labels)), labels]
         if loss > best_loss:
             break
         best_loss = loss
         best_pull = pull
         best_logits = held_out
-    solution = fit(np.arange(len(labels)), best_pull, None)
+    solution = trusted(fit(np.arange(len(labels)), best_pull, None))
     change = solution[1:].reshape(-1, classes)
     delta = basis.directions @ change[:-1]
     return Fit(np.exp(solution[0]) * zero_shot + delta, change[-1] - basis.mean @ delta, best_logits)
