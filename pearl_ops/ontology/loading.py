@@ -1,6 +1,8 @@
 """Read an ontology from a preset, a YAML file or a dict."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +15,8 @@ from pearl_ops.ontology.model import Dimension, Ontology
 from pearl_ops.ontology.schema import FORMAT_VERSION, WrittenOntology
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
+EARLIER = Path(__file__).parent / "presets" / "earlier"
+"""Under each preset's name, its dimensions as they were worded before."""
 OntologyLike = Ontology | Mapping[str, Any] | str | Path
 
 
@@ -30,6 +34,22 @@ def load_ontology(
     if not path.is_file():
         raise PearlOpsError(f"There is no ontology {str(ontology)!r}; give a YAML file or one of {', '.join(PRESETS)}.")
     return _ontology(read_yaml(path), str(path), path.stem)
+
+
+def earlier_wordings(dimension: Dimension) -> list[Dimension]:
+    """If it is a preset's own, the same with each earlier region and prompts, for what was fitted to those."""
+    earlier = _earlier_by_wording().get(dimension.wording, [])
+    return [replace(dimension, region=old.region, prompts=old.prompts) for old in earlier]
+
+
+@cache
+def _earlier_by_wording() -> dict[str, list[Dimension]]:
+    found: dict[str, list[Dimension]] = {}
+    for path in sorted(EARLIER.glob("*.yaml")):
+        current = load_ontology(path.stem).dimensions
+        for name, old in load_ontology(path).dimensions.items():
+            found.setdefault(current[name].wording, []).append(old)
+    return found
 
 
 def _ontology(content: Any, place: str, name: str) -> Ontology:

@@ -40,6 +40,7 @@ class Dimension:
     min_height: float = 0
     min_brightness: float = 0
     min_visibility: float = 0
+    min_clarity: float = 0
     changes: bool = False
     """Whether it can change along a track, as a pose does."""
 
@@ -88,8 +89,8 @@ class Dimension:
             for value, prompts in self.prompts.items()
         }
         settings = ["region", "multi_label", "min_height", "min_brightness", "min_visibility"]
-        if self.changes:  # only then, because stored keys hash this
-            settings.append("changes")
+        # These only where they are set, because stored keys hash the result.
+        settings += [name for name in ("min_clarity", "changes") if getattr(self, name)]
         return {"values": values, "absent": list(self.absent), "requires": plain(self.requires)} | {
             name: getattr(self, name) for name in settings
         }

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, field_validator
 from pearl_ops.core.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
 from pearl_ops.core.files import snake_case
 from pearl_ops.core.numbers import number_at
-from pearl_ops.core.regions import BODY_REGIONS
+from pearl_ops.core.regions import REGIONS
 from pearl_ops.core.validation import FRACTION
 
 FORMAT_VERSION = 1
@@ -60,13 +60,14 @@ class WrittenDimension(BaseModel):
     values: dict[str, Any] = {}
     """For each, its phrases or a ``WrittenValue``'s keys."""
     prompts: Texts = ()
-    region: Annotated[str, _one_of(BODY_REGIONS)] = "whole"
+    region: Annotated[str, _one_of(REGIONS)] = "whole"
     multi_label: bool = False
     absent: Texts = ()
     requires: Requires = {}
     min_height: Annotated[float, BeforeValidator(_pixels)] = 0.0
     min_brightness: Annotated[float, FRACTION] = 0.0
     min_visibility: Annotated[float, FRACTION] = 0.0
+    min_clarity: Annotated[float, FRACTION] = 0.0
     changes: bool = False
 
     @field_validator("values", mode="before")

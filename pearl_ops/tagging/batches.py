@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from pearl_ops.core.progress import Progress, counting
-from pearl_ops.tagging.decisions import Conditions, Tags
+from pearl_ops.tagging.decisions import READINGS, Conditions, Tags
 from pearl_ops.tagging.pooling import Views, pool_views
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.vision.encoder import PIXELS, CropSource
+from pearl_ops.vision.encoder import CropSource
 from pearl_ops.vision.properties import PIXEL_PROPERTIES
 
 CHUNK_CROPS = 4096
@@ -23,7 +23,7 @@ class Scored:
     probabilities: dict[str, np.ndarray]
     """Before calibration."""
     pixels: np.ndarray
-    """The pixel properties, the width and the height."""
+    """The tagger's ``readings``, which start with the pixel properties."""
     failures: dict[int, str]
     precision: str
 
@@ -99,9 +99,9 @@ def _score(tagger: Tagger, sources: Sequence[CropSource], progress: Progress) ->
     count = len(sources)
     dimensions = tagger.ontology.dimensions
     probabilities = {name: np.full((count, len(item.values)), np.nan) for name, item in dimensions.items()}
-    pixels = np.full((count, len(PIXEL_PROPERTIES) + 2), np.nan, np.float32)
+    pixels = np.full((count, READINGS), np.nan, np.float32)
     if encoded.rows:
-        pixels[encoded.rows] = encoded.vectors[PIXELS]
+        pixels[encoded.rows] = tagger.readings(encoded.vectors)
         for name, table in tagger.uncalibrated(encoded.vectors).items():
             probabilities[name][encoded.rows] = table.to_numpy()
     return Scored(probabilities, pixels, encoded.failures, tagger.backbone.precision)

@@ -7,25 +7,38 @@ import numpy as np
 import pandas as pd
 
 from pearl_ops.core.defaults import NOT_APPLICABLE, NOT_OBSERVABLE
+from pearl_ops.core.regions import FOUND_PARTS
 from pearl_ops.ontology.model import Dimension, Ontology, Requirements
+
+READINGS = 6 + len(FOUND_PARTS)
+"""Of each crop: brightness, contrast, blur, width, height, clarity and each found part's presence."""
+LEAST_PRESENCE = {"crown": 0.15, "torso": 0.15, "legs": 0.5}
+"""Under this probability, a found part is taken to be cut off or hidden."""
 
 
 class Conditions(NamedTuple):
-    """How well each crop shows its person. NaN is unknown, and does not count against it."""
+    """How well each crop shows its person. NaN and ``None`` are unknown, and do not count against it."""
 
     height_px: np.ndarray
     brightness: np.ndarray
     visibility: np.ndarray
+    clarity: np.ndarray | None = None
+    presence: np.ndarray | None = None
+    """A column for each of ``FOUND_PARTS``."""
 
     @classmethod
-    def of(cls, pixels: np.ndarray, visibility: np.ndarray | None = None) -> "Conditions":
-        brightness, *_, width, height = pixels.T
+    def of(cls, readings: np.ndarray, visibility: np.ndarray | None = None) -> "Conditions":
+        """From ``Tagger.readings``, or from the pixel properties alone, which are its first five columns."""
+        brightness, _, _, width, height = readings[:, :5].T
         visibility = np.full(len(height), np.nan) if visibility is None else visibility
         # The longer side, because someone lying down is no harder to see.
-        return cls(np.maximum(width, height), brightness, visibility)
+        conditions = cls(np.maximum(width, height), brightness, visibility)
+        if readings.shape[1] < READINGS:
+            return conditions
+        return conditions._replace(clarity=readings[:, 5], presence=readings[:, 6:])
 
     def of_rows(self, rows: np.ndarray) -> "Conditions":
-        return Conditions(*(column[rows] for column in self))
+        return self._make(None if column is None else column[rows] for column in self)
 
 
 class Tags(NamedTuple):
@@ -95,8 +108,14 @@ def _contradicts(requirements: Requirements, tags: Mapping[str, Tags], count: in
 
 
 def is_unobservable(dimension: Dimension, conditions: Conditions) -> np.ndarray:
-    return (
+    is_under_a_limit = (
         (conditions.height_px < dimension.min_height)
         | (conditions.brightness < dimension.min_brightness)
         | (conditions.visibility < dimension.min_visibility)
     )
+    if conditions.clarity is not None:
+        is_under_a_limit |= conditions.clarity < dimension.min_clarity
+    if conditions.presence is not None and dimension.region in FOUND_PARTS:
+        presence = conditions.presence[:, list(FOUND_PARTS).index(dimension.region)]
+        is_under_a_limit |= presence < LEAST_PRESENCE[dimension.region]
+    return is_under_a_limit

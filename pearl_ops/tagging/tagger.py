@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, Unpack
 
@@ -15,6 +16,8 @@ from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.images import to_rgb
 from pearl_ops.core.options import Offered, Option, Picks, declared_with, with_defaults
 from pearl_ops.core.progress import Progress
+from pearl_ops.core.regions import FOUND_PARTS
+from pearl_ops.ontology.loading import earlier_wordings
 from pearl_ops.ontology.model import Dimension
 from pearl_ops.tagging.calibration import Calibration, DimensionCalibration
 from pearl_ops.tagging.checkpoint import Checkpoint, Head, ontology_for
@@ -22,8 +25,9 @@ from pearl_ops.tagging.decisions import Conditions, Tags, decide
 from pearl_ops.tagging.options import SCORING, Device, OntologyChoice, TaggingModel
 from pearl_ops.tagging.scores import class_probabilities
 from pearl_ops.tagging.seen import CALIBRATED, Exposure
+from pearl_ops.vision import part_prompts
 from pearl_ops.vision.cache import make_key
-from pearl_ops.vision.encoder import PIXELS, CropSource, Encoded, encode_sources, encode_texts, pixel_vector
+from pearl_ops.vision.encoder import CLARITY, PIXELS, CropSource, Encoded, encode_sources, encode_texts, measure_crops
 
 if TYPE_CHECKING:
     from pearl_ops.vision.interface import Backbone
@@ -81,8 +85,7 @@ class Tagger:
         else:
             self._load(self.checkpoint, device, precision)
         for name in self.calibration.dimensions.keys() & self.ontology.dimensions.keys():
-            if self.calibration.fingerprints[name] != self.fingerprint(name):
-                raise PearlOpsError(f"{name!r} was calibrated with another model, rule or prompts; calibrate it again.")
+            self._word_as_calibrated(name)
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], device: str | None = None) -> "Tagger":
@@ -109,6 +112,15 @@ class Tagger:
             "calibration": json.dumps(self.calibration.without_record().to_dict()),
             "options": self.options,
         }
+
+    def _word_as_calibrated(self, name: str) -> None:
+        """A calibration that was fitted to a preset's earlier prompts brings them back, and so means the same."""
+        current = self.ontology.dimensions[name]
+        for dimension in (current, *earlier_wordings(current)):
+            if self.calibration.fingerprints[name] == self._fingerprint(dimension):
+                self.ontology = replace(self.ontology, dimensions={**self.ontology.dimensions, name: dimension})
+                return
+        raise PearlOpsError(f"{name!r} was calibrated with another model, rule or prompts; calibrate it again.")
 
     def _load(self, checkpoint: Checkpoint, device: str | None, precision: str) -> None:
         from pearl_ops.vision.backbone import load_backbone, load_revision
@@ -140,9 +152,8 @@ class Tagger:
                 raise PearlOpsError(f"Image {position} is empty or not a PIL image; open it with PIL.Image.open.")
         for start in range(0, len(images), self.batch_size):
             crops = [to_rgb(image) for image in images[start : start + self.batch_size]]
-            pixels = np.stack([pixel_vector(crop) for crop in crops])
             tuned = self.tuned.encode_crops(crops, self.regions) if self.tuned else {}
-            batches.append(self.backbone.encode_crops(crops, self.regions) | _as_tuned(tuned) | {PIXELS: pixels})
+            batches.append(self.backbone.encode_crops(crops, self.regions) | _as_tuned(tuned) | measure_crops(crops))
         if not batches:
             return {PIXELS: np.empty((0, 5))}
         return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
@@ -189,7 +200,19 @@ class Tagger:
     def decide(
         self, vectors: Vectors, visibility: np.ndarray | None = None, *, abstain: bool = True
     ) -> dict[str, Tags]:
-        return self.choose(self.uncalibrated(vectors), Conditions.of(vectors[PIXELS], visibility) if abstain else None)
+        conditions = Conditions.of(self.readings(vectors), visibility) if abstain else None
+        return self.choose(self.uncalibrated(vectors), conditions)
+
+    def readings(self, vectors: Vectors) -> np.ndarray:
+        """A row of ``READINGS`` for each crop, with NaN for what was not looked for."""
+        unknown = np.full(len(vectors[PIXELS]), np.nan)
+        presence = dict.fromkeys(FOUND_PARTS, unknown)
+        # How low presence falls where a part is missing depends on the weights, and is known for the default's.
+        is_known = self.backbone.name.partition("@")[0] == defaults.TAGGER
+        for part in FOUND_PARTS.keys() & self.regions & vectors.keys() if is_known else ():
+            prompts = encode_texts(part_prompts.PROMPTS, self.backbone)
+            presence[part] = part_prompts.presence(part, vectors[part], prompts, self.backbone.logit_scale)
+        return np.column_stack([vectors[PIXELS], vectors.get(CLARITY, unknown), *presence.values()])
 
     def choose(
         self, tables: Mapping[str, pd.DataFrame], conditions: Conditions | Mapping[str, Conditions] | None
@@ -219,7 +242,11 @@ class Tagger:
         return pd.DataFrame(scores, columns=list(captions))
 
     def region_of(self, dimension: Dimension) -> str:
-        return dimension.region if self.scoring == "region" else "whole"
+        if self.scoring != "region":
+            return "whole"
+        if self.backbone.pools_regions:
+            return dimension.region
+        return FOUND_PARTS.get(dimension.region, dimension.region)
 
     @property
     def regions(self) -> list[str]:
@@ -233,7 +260,9 @@ class Tagger:
         return np.split(encoded, np.cumsum([len(same_value) for same_value in texts])[:-1])
 
     def fingerprint(self, name: str) -> str:
-        dimension = self.ontology.dimensions[name]
+        return self._fingerprint(self.ontology.dimensions[name])
+
+    def _fingerprint(self, dimension: Dimension) -> str:
         return make_key(self.revision, self.scoring, dimension.region, list(dimension.prompts.items())).hex()
 
     def prompts_of(self, dimension: Dimension) -> list[tuple[str, ...]]:

@@ -12,13 +12,16 @@ from pearl_ops.core.images import map_images
 from pearl_ops.core.progress import Progress, track
 from pearl_ops.vision.cache import VectorCache, file_identity, make_key
 from pearl_ops.vision.crops import crop_box
-from pearl_ops.vision.properties import PIXEL_PROPERTIES, measure_pixels
+from pearl_ops.vision.properties import PIXEL_PROPERTIES, measure_clarity, measure_pixels
 
 if TYPE_CHECKING:
     from pearl_ops.vision.interface import Backbone
 
 PIXELS = "pixels"
 """Beside the regions' names: the vector of a crop's brightness, contrast, blur, width and height."""
+CLARITY = "clarity"
+"""Likewise, of one number: how far the crop is from a silhouette in fog."""
+MEASURES = (PIXELS, CLARITY)
 
 
 class CropSource(NamedTuple):
@@ -42,8 +45,12 @@ class Encoded:
         return values
 
 
-def pixel_vector(crop: Image.Image) -> np.ndarray:
-    return np.array([*measure_pixels(crop), *crop.size], dtype=np.float32)
+def measure_crops(crops: Sequence[Image.Image]) -> dict[str, np.ndarray]:
+    """The vectors that need no model."""
+    return {
+        PIXELS: np.array([[*measure_pixels(crop), *crop.size] for crop in crops], np.float32),
+        CLARITY: np.array([[measure_clarity(crop)] for crop in crops], np.float32),
+    }
 
 
 def load_crops(sources: Sequence[CropSource]) -> Iterator[Image.Image | str]:
@@ -70,7 +77,7 @@ def encode_sources(
 ) -> Encoded:
     """The regions' embeddings and the pixel properties of each source. Without a backbone, only the latter."""
     cache = VectorCache()
-    names = [PIXELS, *regions]
+    names = [*MEASURES, *regions]
     key_of = _key_maker(sources, backbone.crop_identity if backbone else "")
     found = {name: cache.get([key_of(row, name) for row in range(len(sources))]) for name in names}
     for region in regions:
@@ -80,7 +87,7 @@ def encode_sources(
 
     def encode(batch: dict[int, Image.Image]) -> None:
         crops = list(batch.values())
-        vectors = {PIXELS: np.stack([pixel_vector(crop) for crop in crops])}
+        vectors = measure_crops(crops)
         wanted = [region for region in regions if any(found[region][row] is None for row in batch)]
         if backbone and wanted:
             vectors |= backbone.encode_crops(crops, wanted)
@@ -120,7 +127,7 @@ def _key_maker(sources: Sequence[CropSource], model_identity: str) -> Callable[[
 
     def key_of(row: int, name: str) -> bytes:
         path, box = sources[row]
-        return make_key("" if name == PIXELS else model_identity, "padded square", name, files[path], box)
+        return make_key("" if name in MEASURES else model_identity, "padded square", name, files[path], box)
 
     return key_of
 

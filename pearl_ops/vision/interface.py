@@ -10,11 +10,12 @@ from PIL import Image
 from torch.nn.functional import normalize
 
 from pearl_ops.core.errors import PearlOpsError
-from pearl_ops.core.regions import BODY_REGIONS
+from pearl_ops.core.regions import BODY_REGIONS, FOUND_PARTS, REGIONS
 from pearl_ops.vision.crops import crop_region, is_upright, pad_to_square
-from pearl_ops.vision.loading import (
-    dtype_of,
-)
+from pearl_ops.vision.encoder import encode_texts
+from pearl_ops.vision.loading import dtype_of
+from pearl_ops.vision.part_prompts import PROMPTS
+from pearl_ops.vision.parts import CONTEXT, PartFinder
 
 
 class Backbone(ABC):
@@ -42,6 +43,7 @@ class Backbone(ABC):
         self.device = device
         self.precision = precision
         self.dtype = dtype_of(precision)
+        self._part_finder: PartFinder | None = None
 
     @abstractmethod
     def fits(self, text: str) -> bool:
@@ -88,11 +90,28 @@ class Backbone(ABC):
         tokens = self.patch_tokens(crops)
         pooled = {}
         side = round(tokens.shape[1] ** 0.5)
-        for name in dict.fromkeys(["whole", *regions]):
+        for name in dict.fromkeys(["whole", *(name for name in regions if name in BODY_REGIONS)]):
             top, bottom = (round(edge * side) * side for edge in BODY_REGIONS[name])
             pooled[name] = _unit(self.pool(tokens[:, top:bottom]))
         upright = torch.tensor([[is_upright(crop)] for crop in crops], device=self.device)
-        return {name: torch.where(upright, values, pooled["whole"]) for name, values in pooled.items()}
+        features = {name: torch.where(upright, values, pooled["whole"]) for name, values in pooled.items()}
+        if FOUND_PARTS.keys() & regions:
+            features |= self._part_features(tokens, crops, pooled["whole"])
+        return features
+
+    def _part_features(
+        self, tokens: torch.Tensor, crops: Sequence[Image.Image], whole: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
+        with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
+            if self._part_finder is None:
+                # A model in training is no longer the one that its identity names, so it keeps out of the cache.
+                is_fixed = torch.is_inference_mode_enabled()
+                prompts = encode_texts(PROMPTS, self) if is_fixed else self.encode_texts(PROMPTS)
+                self._part_finder = PartFinder(self.pool, tokens[0, 0].to(self.dtype), prompts, self.logit_scale)
+            weights = self._part_finder.weights(tokens, crops)
+        means = weights.to(tokens.dtype) @ tokens
+        pooled = _unit(self.pool(means.flatten(0, 1)[:, None])).unflatten(0, means.shape[:2])
+        return dict(zip(FOUND_PARTS, _unit(pooled + CONTEXT * whole[:, None]).unbind(dim=1), strict=True))
 
     @torch.inference_mode()
     def encode_texts(self, texts: list[str]) -> np.ndarray:
@@ -104,7 +123,7 @@ class Backbone(ABC):
     @torch.inference_mode()
     def encode_crops(self, crops: Sequence[Image.Image], regions: Sequence[str]) -> dict[str, np.ndarray]:
         """Embeddings by region. Those that cost almost nothing come unasked, so that the cache has them later."""
-        features = self.region_features(crops, list(BODY_REGIONS) if self.pools_regions else regions)
+        features = self.region_features(crops, REGIONS if self.pools_regions else regions)
         if not all(values.isfinite().all() for values in features.values()):
             return self._after_overflow().encode_crops(crops, regions)
         return {name: values.cpu().numpy() for name, values in features.items()}

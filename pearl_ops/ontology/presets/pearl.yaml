@@ -9,6 +9,7 @@ dimensions:
       male: [a man, a male pedestrian]
       female: [a woman, a female pedestrian]
     min_height: 32
+    min_clarity: &fog 0.14
   age_group:
     prompts: *photo
     values:
@@ -17,6 +18,7 @@ dimensions:
       adult: [a middle-aged adult]
       old: [an elderly person]
     min_height: 64
+    min_clarity: *fog
   hair:
     prompts: *photo
     values:
@@ -25,12 +27,14 @@ dimensions:
       bald: [a bald person]
     region: head
     min_height: 48
+    min_clarity: *fog
   hair_color:
     prompts: ["a photo of a person with {} hair.", "{} hair"]
     values: [black, blond, white]
     region: head
     requires: {hair: [short, long]}
     min_height: 64
+    min_clarity: *fog
   upper_garment:
     prompts: ["a photo of a person wearing {}.", "a photo of {}."]
     values:
@@ -47,6 +51,7 @@ dimensions:
       saree: [a saree]
     region: upper
     min_height: 32
+    min_clarity: *fog
   sleeve_length:
     prompts: ["a photo of a person wearing {}.", "a photo of {}."]
     values:
@@ -56,6 +61,7 @@ dimensions:
     region: upper
     requires: {upper_garment: &dressed [t-shirt, shirt, dress, jacket, suit, coat, sweater, formal, burqa, saree]}
     min_height: 32
+    min_clarity: *fog
   upper_color:
     prompts: ["a photo of a {} shirt.", "a photo of a person in a {} top."]
     values: [black, white, gray, red, orange, yellow, green, blue, purple, pink, brown]
@@ -72,6 +78,7 @@ dimensions:
       saree: [a saree]
     region: lower
     min_height: 32
+    min_clarity: *fog
   lower_color:
     prompts: ["a photo of {} pants.", "a photo of {} shorts."]
     values: [black, white, gray, red, orange, yellow, green, blue, purple, pink, brown]
@@ -128,6 +135,7 @@ dimensions:
       no: [a person, a bareheaded person]
     region: head
     min_height: 48
+    min_clarity: *fog
   eyeglasses:
     prompts: *photo
     values:
@@ -135,6 +143,7 @@ dimensions:
       no: [a person]
     region: head
     min_height: 150
+    min_clarity: *fog
   face_mask:
     prompts: *photo
     values:
@@ -142,6 +151,7 @@ dimensions:
       no: [a person]
     region: head
     min_height: 100
+    min_clarity: *fog
   bag:
     prompts: *photo
     values:
@@ -180,12 +190,14 @@ dimensions:
       no: [sandals, bare feet]
     region: feet
     min_height: 64
+    min_clarity: *fog
   boots_color:
     prompts: ["a photo of {} shoes.", "a photo of {} boots."]
     values: [black, white, blue, gray]
     region: feet
     requires: {boots: yes}
     min_height: 64
+    min_clarity: *fog
   conditions:
     prompts: *photo
     values:

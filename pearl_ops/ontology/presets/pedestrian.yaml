@@ -1,15 +1,15 @@
-# Prompts and limits were chosen on Market-1501's training split. docs/results.md has the accuracies.
-# Age has no measured accuracy: that set has almost no children or old people.
+# Prompts and regions were chosen on Market-1501's training split and on other cameras. measured.json has the accuracies.
 version: 1
 name: pedestrian
 dimensions:
   gender:
     prompts: &photo ["a photo of {}.", "a low resolution photo of {}."]
     values:
-      male: [a man, a male pedestrian, a man seen from behind]
-      female: [a woman, a female pedestrian, a woman seen from behind]
+      male: [a man, a male pedestrian, a man seen from behind, a boy, a guy walking]
+      female: [a woman, a female pedestrian, a woman seen from behind, a girl, a lady walking]
     min_height: 32
     min_brightness: &dark 0.04
+    min_clarity: &fog 0.14
     min_visibility: 0.35
   age:
     prompts: *photo
@@ -19,15 +19,28 @@ dimensions:
       old: [an elderly person, an old person with gray hair]
     min_height: 48
     min_brightness: *dark
+    min_clarity: *fog
     min_visibility: 0.35
-  hair_length:
+  hair_length:  # each value names both genders, so that neither stands in for the hair
     prompts: *photo
     values:
-      short: [a person with short hair, a head with short cropped hair, a person with very short hair]
-      long: [a person with long hair, a head with long hair, a person with shoulder-length hair, a person with a hair bun]
-    region: head
+      short:
+        - a person with short hair
+        - a head with short cropped hair
+        - a person with very short hair
+        - a man with short hair
+        - a woman with short hair
+      long:
+        - a person with long hair
+        - a head with long hair
+        - a person with shoulder-length hair
+        - a woman with long hair
+        - a man with long hair
+        - a person with a ponytail
+    region: crown
     min_height: 32
     min_brightness: *dark
+    min_clarity: *fog
     min_visibility: 0.2
   upper_color:
     prompts:
@@ -46,9 +59,10 @@ dimensions:
       purple: [purple]
       pink: [pink]
       brown: [brown]
-    region: upper
+    region: torso
     min_height: 20
     min_brightness: *dark
+    min_clarity: *fog
     min_visibility: 0.35
   lower_color:
     prompts:
@@ -68,27 +82,42 @@ dimensions:
       purple: [purple]
       pink: [pink]
       brown: [brown]
-    region: lower
+    region: legs
     min_height: 20
     min_brightness: *dark
+    min_clarity: *fog
     min_visibility: 0.65
   sleeves:
     prompts: *photo
     values:
-      short: [a person in a short-sleeved top, a person with bare arms, short sleeves]
-      long: [a person in a long-sleeved top, a person with arms covered by long sleeves, a person in a sweater]
-    region: upper
+      short:
+        - a person in a short-sleeved top
+        - a person with bare arms
+        - short sleeves
+        - a person wearing a t-shirt
+        - a person wearing short sleeves
+        - a person in a sleeveless top
+      long:
+        - a person in a long-sleeved top
+        - a person in a sweater
+        - a person wearing a jacket
+        - a person wearing long sleeves
+        - a person wearing a coat
+        - a person in a long-sleeved shirt
+    region: torso
     min_height: 48
     min_brightness: *dark
+    min_clarity: *fog
     min_visibility: 0.35
   lower_length:
     prompts: *photo
     values:
       short: [a person wearing shorts, a person wearing shorts or a skirt, knee-length shorts]
       long: [a person wearing long pants, a person wearing long trousers, full-length pants]
-    region: lower
+    region: legs
     min_height: 20
     min_brightness: *dark
+    min_clarity: *fog
     min_visibility: 0.65
   hat:
     prompts: *photo
@@ -98,6 +127,7 @@ dimensions:
     region: head
     min_height: 32
     min_brightness: *dark
+    min_clarity: *fog
     min_visibility: 0.2
   backpack:
     prompts: *photo
@@ -107,4 +137,5 @@ dimensions:
     region: upper
     min_height: 48
     min_brightness: *dark
+    min_clarity: *fog
     min_visibility: 0.35

@@ -1,4 +1,4 @@
-# Tagged on the whole frame. None has a measured accuracy.
+# Tagged on the whole frame.
 version: 1
 name: scene
 subject: frame

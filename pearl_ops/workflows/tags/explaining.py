@@ -24,7 +24,6 @@ from pearl_ops.tagging.decisions import Conditions
 from pearl_ops.tagging.options import Device, OntologyChoice
 from pearl_ops.tagging.pooling import pool_views
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.vision.encoder import PIXELS
 from pearl_ops.workflows.options import FieldOrImages, ObjectClass, Samples
 
 CAPTIONS = "free-text captions"
@@ -108,7 +107,7 @@ def _explain(
 def _pooled(views: Objects, name: str, tagger: Tagger) -> pd.Series:
     encoded = views.embed(tagger, False)
     tables = tagger.uncalibrated(encoded.vectors)
-    conditions = Conditions.of(encoded.vectors[PIXELS], visibility_of(views)[encoded.rows])
+    conditions = Conditions.of(tagger.readings(encoded.vectors), visibility_of(views)[encoded.rows])
     one_pool = np.zeros(len(encoded.rows), int)
     pooled, _ = pool_views(tagger.ontology.dimensions[name], tables[name].to_numpy(), conditions, one_pool)
     tables[name] = pd.DataFrame(pooled, columns=tables[name].columns)

@@ -59,7 +59,7 @@ class TaggingResult:
         if 0 < self.encoded < self.tagged:
             lines.append(f"Encoded {self.encoded:,} of them, as views of their tracks.")
         if hidden := [f"{name} {count:,}" for name, count in self.not_observable.items() if count]:
-            lines.append(f"Too small, dark or hidden to judge: {some(hidden, 12)}.")
+            lines.append(f"Too small, dark, foggy or hidden to judge: {some(hidden, 12)}.")
         if self.is_partial:
             lines.append(self.caveat)
         if self.model_caveat:
@@ -76,7 +76,7 @@ def tag(
     *,
     objects: ObjectClass = defaults.OBJECTS,
     abstain: Annotated[
-        bool, Option("Instead of guessing.", "Say “not observable” for crops that are too small, dark or hidden")
+        bool, Option("Instead of guessing.", "Say “not observable” for crops that are too small, dark, foggy or hidden")
     ] = True,
     pool_tracks: Annotated[
         bool, Option("Instead of each box on its own.", "In videos, tag each track once, from its best views")
