@@ -10,11 +10,12 @@ from pearl_ops.ontology.vocabulary import OF_PEOPLE
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.tagging.likeness import likeness
 from pearl_ops.workflows.findings.discovering import ALPHA_SHARE, Likenesses, search_phrases
-from tests.benchmarks.labelled import market, vests
+from tests.benchmarks.labelled import vests, whole
+from tests.benchmarks.market import few_crops_each
 
 ALPHA = 0.05
 RUNS = 10
-SHUFFLES = 200
+SHUFFLES = 100
 RATES = (0.6, 0.1)
 BAGS = ("carrying a handbag", "carrying a shoulder bag", "carrying a shopping bag")
 
@@ -50,5 +51,9 @@ def measure(crops, apt_by_label):
 
 
 if __name__ == "__main__":
-    measure(market("train") + market("test"), {"handbag": BAGS, "shoulder_bag": BAGS})
     measure(vests("even") + vests("odd"), {"high_visibility": ["wearing a safety vest"]})
+    # The phrases' regions were chosen on the training identities.
+    market = [
+        whole(frame.path, frame.labels)._replace(group=frame.attributes["identity"]) for frame in few_crops_each("test")
+    ]
+    measure(market, {"handbag": BAGS, "shoulder_bag": BAGS})
