@@ -17,9 +17,9 @@ HAIR = [(30, 22, 18), (95, 60, 30), (205, 170, 90)]
 ONTOLOGY = {
     "name": "street",
     "extends": "pedestrian",
-    "dimensions": {"umbrella": {"values": ["yes", "no"], "min_height": 32}},
+    "dimensions": {"poncho": {"values": ["yes", "no"], "min_height": 32}},
 }
-"""No label says who has an umbrella, so only the tagger can tell."""
+"""No label says who wears a poncho, so only the tagger can tell."""
 
 
 def generate_street(folder: Path, *, images: int = 28, seed: int = 0) -> Path:
@@ -50,13 +50,13 @@ def _draw_scene(rng: random.Random, is_night: bool) -> tuple[Image.Image, list[d
     people = []
     slot = width / PEOPLE_PER_IMAGE
     for position in range(PEOPLE_PER_IMAGE):
-        tall = SUPERSAMPLING * (rng.uniform(14, 30) if rng.random() < 0.15 else rng.uniform(55, 170))
+        tall = SUPERSAMPLING * (rng.uniform(14, 30) if rng.random() < 0.1 else rng.uniform(50, 95))
         centre = slot * (position + rng.uniform(0.42, 0.58))
-        top = horizon + 30 + 0.15 * tall
-        hidden = rng.uniform(0.5, 0.75) if rng.random() < 0.15 else 0.0
+        top = horizon + 1.1 * tall * rng.uniform(0.6, 1)
+        hidden = rng.uniform(0.5, 0.75) if rng.random() < 0.1 else 0.0
         _draw_person(draw, rng, centre, top, tall)
         if rng.random() < 0.3:
-            _draw_umbrella(draw, rng, centre, top, tall)
+            _draw_poncho(draw, rng, centre, top, tall)
         if hidden:
             edge = top + (1 - hidden) * tall
             draw.rounded_rectangle(
@@ -87,15 +87,11 @@ def _draw_background(draw: ImageDraw.ImageDraw, rng: random.Random, width: int, 
         draw.rectangle((x, height - 32, x + 80, height - 24), (225, 225, 220))
 
 
-def _draw_umbrella(draw: ImageDraw.ImageDraw, rng: random.Random, centre: float, top: float, tall: float) -> None:
-    """Held low against the rain, so that it hides the head."""
+def _draw_poncho(draw: ImageDraw.ImageDraw, rng: random.Random, centre: float, top: float, tall: float) -> None:
     at = partial(_on_figure, centre, top, tall)
-    rim = rng.uniform(0.19, 0.22)
-    draw.line(at((0.05, rim), (0.14, 0.48)), CLOTHES[0], max(round(0.012 * tall), 1))
-    draw.line(at((0, rim - 0.22), (0, rim - 0.27)), CLOTHES[0], max(round(0.012 * tall), 1))
-    draw.pieslice(at((-0.25, rim - 0.22), (0.25, rim + 0.22)), 180, 360, rng.choice(CLOTHES))
-    for rib in (-0.13, 0, 0.13):
-        draw.line(at((0, rim - 0.22), (rib, rim)), (90, 90, 90))
+    color = rng.choice(CLOTHES[2:6])
+    draw.polygon(at((-0.06, 0.12), (0.06, 0.12), (0.16, 0.2), (0.23, 0.75), (-0.23, 0.75), (-0.16, 0.2)), color)
+    draw.ellipse(at((-0.07, -0.01), (0.07, 0.17)), color)
 
 
 def _on_figure(centre: float, top: float, tall: float, *points: tuple[float, float]) -> list[tuple[float, float]]:
