@@ -1,6 +1,7 @@
 """Check the arguments that users pass, and bring them into one form."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 from numbers import Real
 from pathlib import Path
 
@@ -32,3 +33,9 @@ def as_names(given: Iterable[str | Path] | str | Path | None) -> list[str] | Non
 
 def absolute(path: str | Path) -> Path:
     return Path(path).expanduser().resolve()
+
+
+def numbered(name: str, pattern: str = "{}_{}") -> Iterator[str]:
+    """The name itself, then name_2, name_3 and so on, for finding one that is free."""
+    yield name
+    yield from (pattern.format(name, number) for number in count(2))

@@ -78,7 +78,10 @@ class _Reader:
     def __init__(self, path: str, video: Video) -> None:
         self.video = video
         self._path = path
-        self._container = _open_file(path)
+        self._start()
+
+    def _start(self) -> None:
+        self._container = _open_file(self._path)
         self._frames = self._container.decode(video=0)
         self._next = 0
 
@@ -98,11 +101,6 @@ class _Reader:
             if position > wanted:
                 break
         raise UnreadableImageError(f"Frame {wanted + 1:,} of {self._path} cannot be decoded; replace the file.")
-
-    def _start(self) -> None:
-        self._container = _open_file(self._path)
-        self._frames = self._container.decode(video=0)
-        self._next = 0
 
 
 @lru_cache(maxsize=2048)

@@ -2,11 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
-from itertools import count
 from typing import Any
 
 import fiftyone as fo
 
+from pearl_ops.core.arguments import numbered
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.objects.table import Objects
 from pearl_ops.store import runs
@@ -30,8 +30,7 @@ def outcome_attribute(dataset: fo.Dataset, key: str) -> str:
     taken = {other: [split_path(path)[1] for path in run.fields] for other, run in runs.list_runs(dataset).items()}
     if own := taken.get(key):
         return next(name for name in own if name.endswith(OUTCOME))
-    numbered = (key + OUTCOME if number == 1 else f"{key}_{number}{OUTCOME}" for number in count(1))
-    return next(name for name in numbered if not any(name in names for names in taken.values()))
+    return next(name + OUTCOME for name in numbered(key) if not any(name + OUTCOME in own for own in taken.values()))
 
 
 def detail_attribute(dataset: fo.Dataset, key: str, detail: str) -> str:
@@ -90,5 +89,4 @@ def _choose_key(dataset: fo.Dataset, step: str, settings: dict[str, Any], identi
     base = runs.run_key(step, settings["pred_field"] if settings["error"] == "missed" else settings["error"])
     if "objects" in settings:
         base = runs.run_key(base, settings["objects"])
-    numbered = (base if number == 1 else f"{base}_{number}" for number in count(1))
-    return next(name for name in numbered if not dataset.has_run(name))
+    return next(name for name in numbered(base) if not dataset.has_run(name))

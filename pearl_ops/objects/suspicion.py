@@ -3,12 +3,12 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 import fiftyone as fo
 import pandas as pd
 
+from pearl_ops.core.arguments import numbered
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.files import check_version
 from pearl_ops.matching.fault_scores import LIKELY, score_labels, score_strays
@@ -124,8 +124,7 @@ def _choose_key(dataset: fo.Dataset, identity: str) -> str:
     for key, run in runs.list_runs(dataset, STEP).items():
         if run.settings["identity"] == identity:
             return key
-    numbered = (STEP if number == 1 else f"{STEP}_{number}" for number in count(1))
-    return next(name for name in numbered if not dataset.has_run(name))
+    return next(name for name in numbered(STEP) if not dataset.has_run(name))
 
 
 @dataclass

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Collection, Mapping
-from itertools import count
 from typing import Any
 
 import fiftyone as fo
 
+from pearl_ops.core.arguments import numbered
 from pearl_ops.core.errors import PearlOpsError, some
 from pearl_ops.objects.table import Objects
 from pearl_ops.objects.taggings import STEP, tagged_dimensions, taggings_at
@@ -108,4 +108,4 @@ def _choose_key(
         names = {"objects", *settings} - NOT_SETTINGS
         return not left[key] or all(earlier[key].get(name) == settings.get(name) for name in names)
 
-    return next(filter(can_take, (base if number == 1 else f"{base}_{number}" for number in count(1))))
+    return next(filter(can_take, numbered(base)))

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from itertools import count
 from uuid import uuid4
 
 import fiftyone as fo
@@ -11,6 +10,7 @@ from bson import ObjectId
 from fiftyone import ViewField as F
 from fiftyone.core.utils import to_slug
 
+from pearl_ops.core.arguments import numbered
 from pearl_ops.report.data import StoredColumn
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.store.frames import VideoFrames, plain_stages
@@ -85,7 +85,7 @@ def save_view(dataset: fo.Dataset, view: fo.DatasetView, wanted: str, descriptio
     view = playable(view)
     with locked(dataset):
         taken = {to_slug(existing): existing for existing in dataset.list_saved_views()}
-        names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
+        names = numbered(wanted, "{} ({})")
         while existing := taken.get(to_slug(name := next(names))):
             if plain_stages(dataset.load_saved_view(existing)) == plain_stages(view):
                 return existing

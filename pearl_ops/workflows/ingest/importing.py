@@ -1,14 +1,13 @@
 """Import a folder or an annotation file as a FiftyOne dataset."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import count
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated
 
 import fiftyone as fo
 
-from pearl_ops.core.arguments import absolute, as_names
+from pearl_ops.core.arguments import absolute, as_names, numbered
 from pearl_ops.core.defaults import GT_FIELD
 from pearl_ops.core.errors import PearlOpsError, warn
 from pearl_ops.core.numbers import whole_number
@@ -165,8 +164,7 @@ def _choose_name(name: str | None, reading: Reading, overwrite: bool) -> tuple[s
         if name:
             raise PearlOpsError(f"FiftyOne does not take the name {name!r}; put a Latin letter or a digit in it.")
         stem = f"dataset {stem}"
-    candidates: Iterator[str] = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    for candidate in [name] if name else candidates:
+    for candidate in [name] if name else numbered(stem, "{}-{}"):
         taken = taken_name(candidate)
         if taken is None or (overwrite and name):
             return taken or candidate, False
