@@ -18,7 +18,7 @@ Every name in `import pearl_ops as po`, and the [preset ontologies](#presets). T
 
 
 def reference() -> str:
-    names = sorted(po.__all__, key=str.lower)
+    names = sorted(dir(po), key=str.lower)
     index = " · ".join(f"[`{name}`](#{name.lower()})" for name in names)
     sections = ["\n".join(_describe(name, getattr(po, name))) for name in names]
     return "\n\n".join([OPENING, index, *sections, "\n".join(_presets())]) + "\n"

@@ -155,8 +155,8 @@ def explore(
         interval = rate_interval(errors[rows], clusters.subset(rows)) if rows.any() else (0.0, 1.0)
         labels = tuple(label for label, _, _ in bins)
         examples = draw_examples(objects, rows & errors) if len(bins) < 2 else []
-        counts = int(rows.sum()), int(errors[rows].sum())
-        return Cell(labels, own_terms, *counts, interval, examples=examples, **extent_of(clustering, rows))
+        more: dict[str, Any] = {"examples": examples, **extent_of(clustering, rows)}
+        return Cell(labels, own_terms, int(rows.sum()), int(errors[rows].sum()), interval, **more)
 
     binned = [_bins(objects, name, kept) for name in by]
     axes = [[(label, own, rows_meeting(table, own)) for label, own in bins.items()] for bins in binned]

@@ -135,7 +135,7 @@ def find_weaknesses(
     hints: dict[str, Any] = {"cuts": covariates.cuts_for(table), "symptoms": covariates.SYMPTOMS}
     will_discover = discover and len(counted) >= discovering.LEAST_OBJECTS * min_size
     share = 1 - discovering.ALPHA_SHARE if will_discover else 1
-    own_limits = limits | {"alpha": alpha * share}
+    own_limits: dict[str, Any] = limits | {"alpha": alpha * share}
     found = find_slices(table, outcomes.errors, clustering.clusters, adjusted, **own_limits, **hints)
     discovered = discovering.Discovered(notes=[TOO_FEW_TO_DISCOVER] if discover else [])
     if will_discover:
@@ -182,7 +182,7 @@ def _read(
     counted = outcomes.objects
     tags = staleness.tag_paths(scope.dataset, counted.box_field, counted.kind)
     made_from |= staleness.digests(scope.dataset, {"tags": tags})
-    origin = {"made_from": made_from, "image_files": staleness.image_digests(counted)}
+    origin: dict[str, Any] = {"made_from": made_from, "image_files": staleness.image_digests(counted)}
     origin["image_ids"] = list(counted.images.index)
     if key is not None:
         check_key(counted, reports.STEP, key)
