@@ -14,7 +14,7 @@ from pearl_ops.core.arguments import absolute, as_names, check_choice
 from pearl_ops.core.errors import some
 from pearl_ops.core.files import snake_case
 from pearl_ops.core.options import Offered, Option, declared
-from pearl_ops.core.regions import BODY_REGIONS
+from pearl_ops.core.regions import REGIONS
 from pearl_ops.core.saving import check_empty_folder
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.field_choice import choose_field
@@ -57,7 +57,7 @@ Region = Annotated[
         "Where to look. By default the part that the name speaks of.",
         "Part of the body",
         offered=Offered.FORM,
-        choices=list(BODY_REGIONS),
+        choices=list(REGIONS),
     ),
 ]
 MultiLabel = Annotated[
