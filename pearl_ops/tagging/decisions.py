@@ -38,7 +38,8 @@ class Conditions(NamedTuple):
         return conditions._replace(clarity=readings[:, 5], presence=readings[:, 6:])
 
     def of_rows(self, rows: np.ndarray) -> "Conditions":
-        return self._make(None if column is None else column[rows] for column in self)
+        known = {name: column[rows] for name, column in self._asdict().items() if column is not None}
+        return self._replace(**known)
 
 
 class Tags(NamedTuple):

@@ -15,7 +15,7 @@ PULLS = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 PRIOR_LABELS = 10
 """The temperature and the biases are held near zero-shot's as if by this many labels."""
 TRUST = 0.75
-"""The share of the fitted Δ and b that is kept. The rest gains nothing on held-out people, and loses on other cameras."""
+"""The share of Δ and b that is kept. The rest gains nothing on held-out people, and loses on other cameras."""
 
 
 class Basis(NamedTuple):

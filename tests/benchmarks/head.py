@@ -15,6 +15,7 @@ from pearl_ops.tagging.comparison import accuracies
 from pearl_ops.training.examples import Examples
 from pearl_ops.training.settings import Settings
 from pearl_ops.training.trainer import train_tagger
+from tests.benchmarks import labelled, streets
 from tests.benchmarks.limits import shrunk
 from tests.benchmarks.market import MARKET_8, few_crops_each, one_crop_each, positions, sources
 
@@ -40,7 +41,18 @@ def scores(tagger, frames, vectors=None):
     return accuracies(tagger.score(vectors), positions(tagger, frames))
 
 
+def on_other_cameras(folder):
+    """Zero-shot, and trained on one crop of each training identity."""
+    taggers = {"zero-shot": Tagger(dimensions=MARKET_8), "head": trained(one_crop_each("train"), folder)}
+    test = one_crop_each("test")
+    print(pd.DataFrame({name: scores(tagger, test) for name, tagger in taggers.items()}).round(3).to_string())
+    for sets in (("pennfudan", "mot", "hazy"), ("fashion",)):
+        crops = labelled.streets(*sets)
+        print(sets, {name: round(streets.accuracies(tagger, crops)["mean"], 3) for name, tagger in taggers.items()})
+
+
 def main(folder):
+    on_other_cameras(folder)
     training, test, zero_shot = few_crops_each("train"), one_crop_each("test"), Tagger(dimensions=MARKET_8)
     zero_shot.embed_files(sources(training))
     columns = {"zero-shot": scores(zero_shot, test)}

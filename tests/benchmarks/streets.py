@@ -1,6 +1,7 @@
 """Today's prompts and regions beside the earlier ones, on other cameras and on spoiled crops. Mostly model-labelled."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from pearl_ops import Tagger, load_ontology
 from pearl_ops.core.defaults import NOT_OBSERVABLE
 from pearl_ops.ontology.loading import EARLIER
+from pearl_ops.vision.encoder import CLARITY, CropSource, encode_sources
 from tests.benchmarks import labelled
 from tests.benchmarks.market import MARKET_8
 
@@ -29,7 +31,20 @@ def colors(tagger, crops):
     return shares
 
 
+def silhouettes():
+    """Of crops of the hazy set's test split, model-labelled as silhouette or clear: the share that is refused."""
+    table = pd.read_csv(Path(__file__).with_name("silhouettes.csv"))
+    boxes = table[["x", "y", "width", "height"]].itertuples(index=False, name=None)
+    sources = [
+        CropSource(str(labelled.data("hazy", image)), box) for image, box in zip(table["image"], boxes, strict=True)
+    ]
+    clarity = encode_sources(sources, progress=False).vectors[CLARITY][:, 0]
+    table["refused"] = clarity < load_ontology("pedestrian").dimensions["upper_color"].min_clarity
+    return table.groupby("label")["refused"].agg(["sum", "size"])
+
+
 def main():
+    print(silhouettes())
     current = Tagger(dimensions=MARKET_8)
     earlier = current.ontology.dimensions | load_ontology(EARLIER / "pedestrian.yaml").dimensions
     taggers = {"earlier": Tagger(replace(current.ontology, dimensions=earlier)), "current": current}
