@@ -43,15 +43,17 @@ def run_heads(heads, paths):
 
 @torch.no_grad()
 def predict(heads, samples, field):
-    for sample in samples.iter_samples(autosave=True):
-        (logits,), (boxes,) = run_heads(heads, [sample.filepath])
+    values = []
+    for path in samples.values("filepath"):
+        (logits,), (boxes,) = run_heads(heads, [path])
         scores = logits.softmax(dim=1)[:, PERSON]
         found = [
             fo.Detection(label="person", bounding_box=[x - w / 2, y - h / 2, w, h], confidence=score)
             for score, (x, y, w, h) in zip(scores.tolist(), boxes.tolist(), strict=True)
             if score > 0.05
         ]
-        sample[field] = fo.Detections(detections=found)
+        values.append(fo.Detections(detections=found))
+    samples.set_values(field, values)
 
 
 def fine_tune(heads, samples):
