@@ -54,9 +54,10 @@ def kept(name, make):
 
 def scores(tagger, crops, names, min_class_size=10):
     """Every crop gets a guess, among the values that the labels use."""
-    vectors = tagger.embed_files([crop.source for crop in crops], progress=False).vectors
+    encoded = tagger.embed_files([crop.source for crop in crops], progress=False)
+    crops = [crops[row] for row in encoded.rows]  # the vest set lacks two of its photos
     labelled = {}
-    for name, table in tagger.score(vectors).items():
+    for name, table in tagger.score(encoded.vectors).items():
         truth = [crop.labels.get(name) for crop in crops]
         if name in names and any(truth):
             best = best_labelled_value(table, label_positions(list(table), truth))
