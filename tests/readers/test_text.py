@@ -120,7 +120,7 @@ def test_yaml_with_nulls_anchors_units_and_pasted_blanks(tmp_path):
         ("bérét", 48, 0.5),
         ("scarf", 60, 0.5),
     ]
-    assert dimensions["scarf"].prompts["red"][0] == "a photo of a person with red scarf."
+    assert dimensions["scarf"].prompts["red"][0] == "a photo of a person wearing a red scarf."
 
 
 @pytest.mark.parametrize(
