@@ -9,6 +9,7 @@ from pearl_ops import Tagger, find_slices
 from pearl_ops.ontology.vocabulary import OF_PEOPLE
 from pearl_ops.slices.clusters import Clusters
 from pearl_ops.tagging.likeness import likeness
+from pearl_ops.vision.encoder import encode_sources
 from pearl_ops.workflows.findings.discovering import ALPHA_SHARE, Likenesses, search_phrases
 from tests.benchmarks.labelled import vests, whole
 from tests.benchmarks.market import few_crops_each
@@ -38,6 +39,7 @@ class Search:
 
 
 def measure(crops, apt_by_label):
+    crops = [crops[row] for row in encode_sources([crop.source for crop in crops]).rows]  # a few boxes are empty
     search = Search(crops)
     for label, apt in apt_by_label.items():
         is_weak = np.array([crop.labels.get(label) == "yes" for crop in crops])
