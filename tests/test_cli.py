@@ -45,7 +45,7 @@ def test_each_step_has_a_command(street, files):
     assert "missed 6 of 9" in run("find-weaknesses", "steps")
     assert "missed 6 of 9" in run("report", "steps", "--report", files / "out.csv")
     subsets = run("miss-rate", "steps", "--figure", files / "curves.png")
-    assert "small: nobody has" in subsets and "visibility 0.2–0.65; 1 people" in subsets
+    assert "small: 50.00%" in subsets and "visibility 0.2–0.65; 2 people" in subsets
     assert (files / "curves.png").exists()
 
 

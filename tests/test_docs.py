@@ -71,7 +71,7 @@ def folder(tmp_path_factory, tiny_model):
 @pytest.fixture(scope="module")
 def audited(folder):
     with chdir(folder):
-        dataset = po.import_dataset("data/streets", name="audited", progress=False)
+        dataset = po.import_dataset("data/streets", name="of the docs", progress=False)
         po.audit(dataset, predictions="results.json", discover=False, progress=False)
     return dataset
 
@@ -97,7 +97,7 @@ class Names(dict):
         return self[name]
 
     def make_dataset(self):
-        return fo.load_dataset("audited").clone()
+        return fo.load_dataset("of the docs").clone()
 
     make_streets = make_dataset
 

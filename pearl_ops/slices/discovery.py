@@ -1,6 +1,6 @@
 """Find the phrases whose best matches are missed too often: chosen on half of the clusters, tested on the other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ SHARES = (0.05, 0.1, 0.2, 0.35)
 NOMINEES = 5
 MOST_FOUND = 5
 LARGEST_GROUP = 0.8
+BEYOND_KNOWN_P = 0.01
 
 
 @dataclass(frozen=True)
@@ -30,20 +31,29 @@ class Discovery:
 
 
 def discover(
-    likeness: np.ndarray, errors: np.ndarray, clusters: Clusters, design: np.ndarray, *, min_size: int, alpha: float
+    likeness: np.ndarray,
+    errors: np.ndarray,
+    clusters: Clusters,
+    design: np.ndarray,
+    known: Sequence[np.ndarray] = (),
+    *,
+    min_size: int,
+    alpha: float,
 ) -> list[Discovery]:
     """Without a weakness beyond the covariates in ``design``, at most ``alpha`` of runs find anything.
 
     Args:
         likeness: (rows, phrases), higher for a better match, and NaN where a row cannot be judged.
+        known: the rows of slices that are already reported. A phrase that one of them explains is left out. They are
+            no covariates, since together they could hide their common cause: orange tops, yellow tops, a safety vest.
     """
     first = split_in_half(clusters)
     if min(first.sum(), (~first).sum()) < min_size or errors.all() or not errors.any():
         return []
     candidates = _Candidates.of(likeness, min_size)
     found: list[Discovery] = []
-    while len(found) < MOST_FOUND:
-        halves = [_Half.fit(rows, errors, clusters, design) for rows in (first, ~first)]
+    for _ in range(MOST_FOUND):
+        halves = [_Part.fit(rows, errors, clusters, design) for rows in (first, ~first)]
         strengths = [candidates.strengths(half) for half in halves]
         confirmed: dict[tuple[int, int], float] = {}
         for chosen_by, tested_on in zip(strengths, reversed(halves), strict=True):
@@ -56,9 +66,16 @@ def discover(
         together = np.sum(strengths, axis=0)
         best = max(confirmed, key=lambda candidate: (together[:, candidate[1]].mean(), together[candidate]))
         rows = candidates.rows(best)
-        found.append(Discovery(best[1], rows, np.where(first, halves[0].expected, halves[1].expected), confirmed[best]))
+        if not any(_is_explained(rows, errors, clusters, np.column_stack([design, other])) for other in known):
+            expected = np.where(first, halves[0].expected, halves[1].expected)
+            found.append(Discovery(best[1], rows, expected, confirmed[best]))
         design = np.column_stack([design, *candidates.as_covariates(best)])
     return found
+
+
+def _is_explained(rows: np.ndarray, errors: np.ndarray, clusters: Clusters, design: np.ndarray) -> bool:
+    everyone = _Part.fit(np.ones(len(errors), bool), errors, clusters, design)
+    return everyone.p_value(rows) > BEYOND_KNOWN_P
 
 
 def split_in_half(clusters: Clusters) -> np.ndarray:
@@ -83,14 +100,14 @@ def _linked_groups(clusters: Clusters) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class _Half:
+class _Part:
     rows: np.ndarray
     errors: np.ndarray
     expected: np.ndarray
     by_clusters: ClusterTest
 
     @classmethod
-    def fit(cls, rows: np.ndarray, errors: np.ndarray, clusters: Clusters, design: np.ndarray) -> "_Half":
+    def fit(cls, rows: np.ndarray, errors: np.ndarray, clusters: Clusters, design: np.ndarray) -> "_Part":
         return cls(rows, errors, *fit_expected(design, errors, clusters, rows))
 
     @property
@@ -139,7 +156,7 @@ class _Candidates:
         """At every share, or a wider cut of the same weakness would be found next under a like phrase."""
         return (self.rows((share, candidate[1])) for share in range(len(SHARES)))
 
-    def strengths(self, half: _Half) -> np.ndarray:
+    def strengths(self, half: _Part) -> np.ndarray:
         """(shares, phrases): z = Σ w (error − expected) / √(v (1 − v / V)), where a slice has v of the variance V."""
         weights = half.weights
         excess = weights * (half.errors - half.expected)
@@ -154,7 +171,7 @@ class _Candidates:
 
 
 def _confirm(
-    candidates: _Candidates, strengths: np.ndarray, other: _Half, level: float
+    candidates: _Candidates, strengths: np.ndarray, other: _Part, level: float
 ) -> Iterator[tuple[tuple[int, int], float]]:
     """Test the strongest phrases in order, and stop at the first that fails. That needs no further correction.
 

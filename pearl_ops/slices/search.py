@@ -58,7 +58,7 @@ def find_slices(
     search.by_depth = {}
     slices = search.run(columns, design_matrix(covariates), depth, alpha, families, max_slices)
 
-    ranked = _share_out(covariate_slices + slices, whole, errors)
+    ranked = share_out(covariate_slices + slices, whole, errors)
     return Findings(
         ranked[len(covariate_slices) :],
         ranked[: len(covariate_slices)],
@@ -132,14 +132,14 @@ def measure_slice(
     )
 
 
-def _share_out(slices: list[Slice], table: pd.DataFrame, errors: np.ndarray) -> list[Slice]:
+def share_out(slices: list[Slice], table: pd.DataFrame, errors: np.ndarray) -> list[Slice]:
     """Count no miss as extra twice. Each slice takes its part only of what the slices above it have left."""
     unclaimed = errors.astype(float)
     is_taken = np.zeros(len(errors), bool)
     ranked = []
     for item in slices:
         rows = rows_meeting(table, item.terms)
-        part = max(item.extra_misses, 0) / item.misses
+        part = max(1 - item.expected_rate / item.miss_rate, 0)
         extra = part * float(unclaimed[rows].sum())
         ranked.append(replace(item, extra_misses=extra, shared=int((rows & is_taken).sum())))
         unclaimed[rows] *= 1 - part

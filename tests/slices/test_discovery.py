@@ -8,10 +8,10 @@ from pearl_ops.slices.discovery import discover, split_in_half
 PHRASES = 40
 
 
-def found(likeness, errors, groups=None, design=None):
+def found(likeness, errors, groups=None, design=None, known=()):
     clusters = Clusters.of(pd.DataFrame(groups, index=range(len(errors))))
     design = np.empty((len(errors), 0)) if design is None else design
-    return discover(likeness, errors, clusters, design, min_size=30, alpha=0.05)
+    return discover(likeness, errors, clusters, design, known, min_size=30, alpha=0.05)
 
 
 def test_each_weakness_is_named_once_by_its_best_phrase():
@@ -61,3 +61,14 @@ def test_halves_keep_an_identity_and_its_videos_together():
     first = split_in_half(Clusters.of(table, table[["track"]]))
     assert first.sum() == 60
     assert not set(identity[first]) & set(identity[~first])
+
+
+def test_a_common_cause_of_known_slices_is_named_but_not_a_known_slice_itself():
+    rng = np.random.default_rng(0)
+    has_vest = rng.random(2000) < 0.3
+    is_orange = rng.random(2000) < 0.5
+    likeness = rng.normal(size=(2000, PHRASES))
+    likeness[:, 7] += 4 * has_vest
+    errors = rng.random(2000) < np.where(has_vest, 0.6, 0.1)
+    assert [item.phrase for item in found(likeness, errors, known=[has_vest & is_orange, has_vest & ~is_orange])] == [7]
+    assert found(likeness, errors, known=[has_vest]) == []

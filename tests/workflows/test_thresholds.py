@@ -8,6 +8,7 @@ from fiftyone import ViewField as F
 
 import pearl_ops as po
 from pearl_ops.matching.thresholds import lowest_threshold
+from pearl_ops.workflows.findings.miss_rate import summarise_miss_rates
 from tests.helpers import make_dataset
 
 
@@ -83,3 +84,7 @@ def test_a_false_positive_more_costs_a_fitted_detector_hits(dataset):
     sample.predictions.detections[-1].confidence = 99
     sample.save()
     assert "70.0% missed before and 80.0% after" in evidence()
+
+
+def test_an_empty_subset_is_named_in_place_of_a_rate():
+    assert "small: nobody has" in str(summarise_miss_rates(make_dataset([([{}], [{"confidence": 0.9}])])))

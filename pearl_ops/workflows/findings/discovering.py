@@ -1,7 +1,7 @@
 """Slices that no column names: those who best match a phrase."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
@@ -24,7 +24,7 @@ from pearl_ops.slices.clusters import Clusters
 from pearl_ops.slices.conditions import Condition, rows_meeting
 from pearl_ops.slices.discovery import discover
 from pearl_ops.slices.results import Slice
-from pearl_ops.slices.search import measure_slice
+from pearl_ops.slices.search import measure_slice, share_out
 from pearl_ops.store.scope import dataset_of
 from pearl_ops.tagging.options import Device
 from pearl_ops.workflows.options import FieldOrImages, ObjectClass, Samples, ShowProgress
@@ -92,12 +92,12 @@ def search_phrases(
     min_size: int,
     alpha: float,
 ) -> Discovered:
-    """Weaknesses beyond the ``covariates`` of ``table``, and beyond the ``known`` slices."""
+    """Weaknesses beyond the ``covariates`` of ``table``, which none of the ``known`` slices explains."""
     if np.isnan(likenesses.scores).all():
         return Discovered(notes=["No image could be read, so no phrases were tried."])
     taken = [rows_meeting(table, item.terms) for item in known]
-    design = np.column_stack([design_matrix(table[list(covariates)]), *taken])
-    found = discover(likenesses.scores, errors, clusters, design, min_size=min_size, alpha=alpha * ALPHA_SHARE)
+    design = design_matrix(table[list(covariates)])
+    found = discover(likenesses.scores, errors, clusters, design, taken, min_size=min_size, alpha=alpha * ALPHA_SHARE)
 
     phrases = [likenesses.phrases[item.phrase] for item in found]
     members = pd.DataFrame(index=table.index)
@@ -105,10 +105,9 @@ def search_phrases(
     for item, phrase in zip(found, phrases, strict=True):
         column = match_column(phrase.text, is_scene=phrase.about == SCENE)
         terms = (Condition(column, "==", True),)
-        measured = measure_slice(terms, item.rows, errors, item.expected, clusters, item.p_adjusted / ALPHA_SHARE)
-        slices.append(replace(measured, shared=int((item.rows & np.any(taken, axis=0)).sum())))
+        slices.append(measure_slice(terms, item.rows, errors, item.expected, clusters, item.p_adjusted / ALPHA_SHARE))
         members[column] = item.rows
-        taken.append(item.rows)
+    slices = share_out([*known, *slices], table.join(members), errors)[len(known) :]
     return Discovered(slices, phrases, members, len(likenesses.phrases))
 
 

@@ -61,10 +61,10 @@ class Target:
                 f"{report.dataset!r} no longer has the report {report.key!r}; run find_weaknesses again."
             )
         target = cls(report, dataset, model, device)
-        target._read(_ranked(report, int(which)) if isinstance(which, int | np.integer) else which, about)
+        target.read(_ranked(report, int(which)) if isinstance(which, int | np.integer) else which, about)
         return target
 
-    def _read(self, which: ReportSlice | str, about: str) -> None:
+    def read(self, which: ReportSlice | str, about: str) -> None:
         if isinstance(which, ReportSlice):
             self.description = which.description
             if which.phrase:
