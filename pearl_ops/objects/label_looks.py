@@ -47,9 +47,11 @@ def with_looks(clues: Clues, model: str | Path, device: str | None, progress: Pr
     outlined, can_see = _with_outlines(clues, examples, background, progress)
     if not can_see:
         return outlined
-    of_labels, of_strays = _judge_embeddings(
-        outlined, examples, background, Tagger(model=model, device=device), progress
-    )
+    # The fast paths reuse padding that was computed around people, which makes prompts see one in an empty box.
+    # A probe learns that away. Without one, the boxes are few enough for the stock model.
+    has_probe = any(boxes["outline_empty"].notna().any() for boxes in (outlined.labels, outlined.strays))
+    tagger = Tagger(model=model, device=device, precision="auto" if has_probe else "exact")
+    of_labels, of_strays = _judge_embeddings(outlined, examples, background, tagger, progress)
     return replace(
         outlined, labels=outlined.labels.join(of_labels), strays=outlined.strays.join(of_strays), has_looks=True
     )

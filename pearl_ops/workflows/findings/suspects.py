@@ -135,13 +135,13 @@ class Suspects:
         batch += [item.withdrawn() for item in unlisted]
         if batch:
             label_reviews.add_answers(self._dataset, batch)
-        self._read_answers()
+        self.read_answers()
         return len(batch)
 
     def undo(self) -> int:
         """Take back the answers that were stored last on this dataset. Gives how many they were."""
         count = label_reviews.undo_answers(self._dataset)
-        self._read_answers()
+        self.read_answers()
         return count
 
     @property
@@ -152,7 +152,7 @@ class Suspects:
         verdict = None if is_error is None else bool(is_error)
         return Answer(row.label_id, row.image_id, self._kind.name, row.kind, row.box, row.other_box, verdict)
 
-    def _read_answers(self) -> None:
+    def read_answers(self) -> None:
         self.table["is_error"] = label_reviews.verdicts_on(self._dataset, self.table)
 
 
@@ -225,5 +225,5 @@ def load_suspects(
         return staleness.changed_parts(dataset, key, None, content)
 
     suspects = Suspects(key, table, int(labels.sum()), content["settings"], content["notes"], dataset, find_changes)
-    suspects._read_answers()
+    suspects.read_answers()
     return suspects
