@@ -1,7 +1,7 @@
 """The conditions that a table's columns offer: one of a few values, or one side of a threshold."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -90,6 +90,10 @@ def is_continuous(values: pd.Series) -> bool:
         return False
     distinct = values.dropna().unique()
     return len(distinct) > MAX_NUMERIC_CATEGORIES or bool((distinct % 1 != 0).any())
+
+
+def encode_table(table: pd.DataFrame, min_size: int, cuts: Mapping[str, Sequence[float]] | None) -> list[Column]:
+    return [encode_column(name, values, min_size, (cuts or {}).get(name)) for name, values in table.items()]
 
 
 def encode_column(name: str, values: pd.Series, min_size: int, cuts: Sequence[float] | None = None) -> Column:

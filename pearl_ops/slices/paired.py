@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from pearl_ops.core.options import Option, declared
 from pearl_ops.slices.changes import ChangeRound, fit_changes
 from pearl_ops.slices.clusters import Clusters
-from pearl_ops.slices.conditions import Column, Condition, encode_column, rows_meeting, trend_of
+from pearl_ops.slices.conditions import Column, Condition, encode_table, rows_meeting, trend_of
 from pearl_ops.slices.inputs import as_errors, as_table, side_by_side, take, take_clusters, with_look_alikes
 from pearl_ops.slices.intervals import mean_interval
 from pearl_ops.slices.options import Alpha, Cuts, Depth, Groups, MaxSlices, MinSize, Symptoms, Table
@@ -91,8 +91,7 @@ def find_changes(
     after = as_errors(after, len(table))
     attributes, covariates = take("adjust_for", adjust_for, table)
     table = side_by_side(attributes, covariates)
-    columns = [encode_column(name, values, min_size, (cuts or {}).get(name)) for name, values in table.items()]
-    columns = [column for column in columns if column.conditions]
+    columns = [column for column in encode_table(table, min_size, cuts) if column.conditions]
     check_work(columns, depth)  # the search for weak slices, below, announces it
     tested_in = clusters if clusters is groups else with_look_alikes(clusters, columns)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from pearl_ops.core.options import Option, declared
 from pearl_ops.slices.baseline import design_matrix
 from pearl_ops.slices.clusters import Clusters
-from pearl_ops.slices.conditions import Column, Condition, encode_column, rows_meeting, trend_of
+from pearl_ops.slices.conditions import Column, Condition, encode_table, rows_meeting, trend_of
 from pearl_ops.slices.inputs import as_errors, as_table, side_by_side, take, take_clusters, with_look_alikes
 from pearl_ops.slices.intervals import rate_interval
 from pearl_ops.slices.options import Alpha, Cuts, Depth, Groups, MaxSlices, MinSize, Symptoms, Table
@@ -40,10 +40,7 @@ def find_slices(
     errors = as_errors(errors, len(table))
     whole = side_by_side(table, covariates)
 
-    def encode(frame: pd.DataFrame) -> list[Column]:
-        return [encode_column(name, values, min_size, (cuts or {}).get(name)) for name, values in frame.items()]
-
-    columns = encode(table)
+    columns = encode_table(table, min_size, cuts)
     check_work(columns, depth)
     announce_work(columns, depth)
     tested_in = clusters if clusters is groups else with_look_alikes(clusters, columns)
@@ -52,7 +49,7 @@ def find_slices(
     # Each depth is a family of tests, and the covariates' own effects are one more. The families share alpha.
     families = depth + (covariates.shape[1] > 0)
     covariate_slices = []
-    for position, column in enumerate(encode(covariates)):
+    for position, column in enumerate(encode_table(covariates, min_size, cuts)):
         earlier = design_matrix(covariates.iloc[:, :position])
         covariate_slices += search.run([column], earlier, 1, alpha, families * covariates.shape[1], 1)
     search.by_depth = {}

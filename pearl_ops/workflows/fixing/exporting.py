@@ -4,7 +4,6 @@ import json
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from pearl_ops.core.arguments import numbered
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.images import load_rgb, read_header
 from pearl_ops.core.progress import Progress, track
@@ -159,8 +159,7 @@ def _file_names(paths: pd.Series) -> list[str]:
     for path in paths:
         file, frame = split_frame(path)
         stem = Path(file).stem if frame is None else f"{Path(file).stem}_{frame:06d}"
-        stems = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-        free = next(name for name in stems if name.casefold() not in taken)
+        free = next(name for name in numbered(stem) if name.casefold() not in taken)
         taken.add(free.casefold())
         names.append(free + (Path(file).suffix if _is_copied(path) else ".jpg"))
     return names

@@ -16,7 +16,7 @@ from pearl_ops.objects.thresholds import has_probabilities, on_images, read_pair
 from pearl_ops.report.data import Report
 from pearl_ops.report.verification import Verification, VerifiedSlice
 from pearl_ops.report.wording import describe
-from pearl_ops.slices.conditions import encode_column, rows_meeting
+from pearl_ops.slices.conditions import encode_table, rows_meeting
 from pearl_ops.slices.fixes import Verdict, judge_fixes
 from pearl_ops.slices.paired import Change, find_changes
 from pearl_ops.store.scope import dataset_of, load_samples
@@ -79,8 +79,7 @@ def verify_stored(
     cuts = covariates.cuts_for(table)
     clustering = cluster(objects, report.settings["group_by"])
     limits: dict[str, Any] = {name: report.settings[name] for name in ("depth", "min_size", "alpha")}
-    columns = [encode_column(name, values, limits["min_size"], cuts.get(name)) for name, values in table.items()]
-    columns = [column for column in columns if column.conditions]
+    columns = [column for column in encode_table(table, limits["min_size"], cuts) if column.conditions]
     weak = [item for item in report.findings if rows_meeting(table, item.terms).any()]
     fixes = judge_fixes(
         table, columns, before.errors, errors, clustering.clusters, weak, limits["alpha"], phrases=report.phrases_tried

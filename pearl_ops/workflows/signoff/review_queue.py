@@ -17,7 +17,7 @@ from pearl_ops.objects.table import Objects
 from pearl_ops.report.data import Report, ReportSlice
 from pearl_ops.report.wording import describe
 from pearl_ops.slices.baseline import design_matrix
-from pearl_ops.slices.conditions import Condition, encode_column, rows_meeting
+from pearl_ops.slices.conditions import Condition, encode_table, rows_meeting
 from pearl_ops.slices.leads import Lead, assess_lead, count_rivals
 from pearl_ops.slices.parsing import SliceLike, parse_slice
 from pearl_ops.slices.review import plan_review
@@ -132,7 +132,7 @@ def _assess(report: Report, outcomes: Outcomes, terms: tuple[Condition, ...]) ->
     objects = outcomes.objects
     table = objects.attributes
     cuts = cuts_for(table)
-    columns = [encode_column(name, values, 1, cuts.get(name)) for name, values in table.items()]
+    columns = encode_table(table, 1, cuts)
     design = design_matrix(with_sideways(objects, table).filter(report.settings["adjust_for"]))
     clusters = cluster(objects, report.settings["group_by"]).clusters
     lead, expected = assess_lead(
