@@ -7,11 +7,12 @@ from typing import Any
 import torch
 from torch.nn.functional import pad
 
+from pearl_ops.vision.byte_sums import ByteSums, fastest_sums
 from pearl_ops.vision.int8_kernels import (
     BLOCK,
     STEPS,
-    TILE_COLUMNS,
     TILE_ROWS,
+    TILE_VECTORS,
     WEIGHT_LENGTH,
     WEIGHT_LIMIT,
     ZERO,
@@ -28,20 +29,23 @@ class Int8Linear(torch.nn.Module):
 
     Args:
         gelu: whether to apply GELU to the inputs first, which costs little while they are rounded.
+        sums: the instructions to use, by default this processor's fastest.
     """
 
-    def __init__(self, linear: torch.nn.Linear, *, gelu: bool = False) -> None:
+    def __init__(self, linear: torch.nn.Linear, *, gelu: bool = False, sums: ByteSums | None = None) -> None:
         super().__init__()
+        sums = sums or fastest_sums()
+        self._columns = TILE_VECTORS * sums.lanes
         self.in_features = linear.in_features
         self.out_features = linear.out_features
         self._blocks = math.ceil(self.in_features / BLOCK)
-        self._panels = math.ceil(self.out_features / TILE_COLUMNS)
+        self._panels = math.ceil(self.out_features / self._columns)
         self._quantize = compile_quantize(gelu=gelu)
-        self._multiply = compile_multiply()
+        self._multiply = compile_multiply(sums)
 
         # The kernels work on whole blocks and panels, so zeros fill up the last ones.
         self._spare_inputs = -self.in_features % BLOCK
-        spare_outputs = -self.out_features % TILE_COLUMNS
+        spare_outputs = -self.out_features % self._columns
         weight = pad(linear.weight.detach().float(), (0, self._spare_inputs, 0, spare_outputs)).contiguous()
         bias = torch.zeros(self.out_features) if linear.bias is None else linear.bias.detach().float()
 
@@ -49,10 +53,10 @@ class Int8Linear(torch.nn.Module):
         scales = torch.maximum(weight.abs().amax(dim=1) / WEIGHT_LIMIT, lengths / WEIGHT_LENGTH).clamp(min=1e-12)
         rounded = (weight / scales[:, None]).round_()
         scales = (weight * rounded).sum(dim=1) / rounded.square().sum(dim=1).clamp(min=1)  # refitted to the rounding
-        starts = (-ZERO * _sum_halves(rounded).int()).to(torch.int16)
+        starts = sums.start(-ZERO * _sum_halves(rounded).int())
         self._packed = (
-            rounded.to(torch.int8).view(-1, TILE_COLUMNS, self._blocks * STEPS, 4).transpose(1, 2).contiguous(),
-            starts.view(-1, TILE_COLUMNS, self._blocks, 2).transpose(1, 2).contiguous(),
+            rounded.to(torch.int8).view(-1, self._columns, self._blocks * STEPS, 4).transpose(1, 2).contiguous(),
+            starts.view(self._panels, self._columns, self._blocks, -1).transpose(1, 2).contiguous(),
             scales,
             pad(bias, (0, spare_outputs)),
         )
@@ -79,7 +83,7 @@ class Int8Linear(torch.nn.Module):
         tiles = math.ceil(count / TILE_ROWS)
         codes = rows.new_empty(tiles * TILE_ROWS, width, dtype=torch.uint8)
         scales = rows.new_zeros(tiles * TILE_ROWS, self._blocks)
-        outputs = rows.new_empty(tiles * TILE_ROWS, self._panels * TILE_COLUMNS)
+        outputs = rows.new_empty(tiles * TILE_ROWS, self._panels * self._columns)
         self._quantize(*_addresses(rows, codes, scales), count, self._blocks)
         self._multiply(*_addresses(codes, scales, *self._packed, outputs), tiles, self._blocks, self._panels)
         return outputs[:count, : self.out_features]

@@ -1,11 +1,9 @@
-"""An 8-bit matrix product for x86 processors without VNNI, which LLVM compiles when it is first needed.
+"""An 8-bit matrix product for x86 processors, which LLVM compiles when it is first needed.
 
-Such a processor multiplies bytes in pairs, into 16 bits. The libraries then widen every result to 32 bits, with a
-second multiplication, as costly as the first. Here the sums stay in 16 bits through a block of 96 inputs.
-
-They cannot overflow. Of every four inputs, the first two go to one sum and the last two to another, so each sum is the
-dot product of half a block of inputs with half a block of weights. That is at most the product of their lengths, and
-the scales keep those within ``INPUT_LENGTH`` and ``WEIGHT_LENGTH``. A sum may wrap around on its way, but ends right.
+With only AVX2, the sums stay in 16 bits through a block of 96 inputs. They cannot overflow. Of every four inputs, the
+first two go to one sum and the last two to another, so each sum is the dot product of half a block of inputs with half
+a block of weights. That is at most the product of their lengths, and the scales keep those within ``INPUT_LENGTH`` and
+``WEIGHT_LENGTH``. A sum may wrap around on its way, but ends right.
 """
 
 import math
@@ -14,6 +12,7 @@ from functools import cache
 
 from llvmlite import ir
 
+from pearl_ops.vision.byte_sums import ByteSums
 from pearl_ops.vision.llvm import (
     BYTES,
     FLOAT,
@@ -21,9 +20,7 @@ from pearl_ops.vision.llvm import (
     INT8,
     INT32,
     INT64,
-    INTS,
     LANES,
-    SHORTS,
     Writer,
     compile_function,
     floats,
@@ -32,8 +29,8 @@ from pearl_ops.vision.llvm import (
 BLOCK = 96
 STEPS = BLOCK // 4
 TILE_ROWS = 6
-TILE_COLUMNS = 16
-"""A tile's sums take 12 of the 16 registers."""
+TILE_VECTORS = 2
+"""A tile's sums take 12 registers, of AVX2's 16."""
 INPUT_LIMIT = 127
 WEIGHT_LIMIT = 64
 """One pair of products, 2 × 255 × 64, just fits in 16 bits."""
@@ -43,7 +40,6 @@ INPUT_LENGTH = 177.5
 WEIGHT_LENGTH = 177.5
 """Rounding 48 numbers adds less than 3.5 to their length, and 181 × 181 is under 2¹⁵."""
 CACHE_LINE = ir.ArrayType(INT8, 64)
-PREFETCHED_LINES = 2
 
 
 def _gelu(code: Writer, x: ir.Value) -> ir.Value:
@@ -93,54 +89,57 @@ def compile_quantize(*, gelu: bool) -> Callable[..., None]:
 
 
 @cache
-def compile_multiply() -> Callable[..., None]:
-    """outputs = (codes × scales) @ (weights × weight_scales)ᵀ + bias, for a panel of TILE_COLUMNS columns at a time.
+def compile_multiply(sums: ByteSums) -> Callable[..., None]:
+    """outputs = (codes × scales) @ (weights × weight_scales)ᵀ + bias, for a panel of TILE_VECTORS vectors at a time.
 
     codes, scales        as ``compile_quantize`` lays them out
-    weights              int8     panels × blocks × STEPS × TILE_COLUMNS × 4
-    starts               int16    panels × blocks × TILE_COLUMNS × 2: what cancels ZERO in each sum
-    weight_scales, bias  float32  panels × TILE_COLUMNS
-    outputs              float32  tiles × TILE_ROWS × panels × TILE_COLUMNS
+    weights              int8     panels × blocks × STEPS × a panel's columns × 4
+    starts               running sums, panels × blocks × a panel's columns: what cancels ZERO in each
+    weight_scales, bias  float32  panels × a panel's columns
+    outputs              float32  tiles × TILE_ROWS × panels × a panel's columns
     """
     code = Writer("multiply", arrays=7, sizes=3)
     codes, scales, weights, starts, weight_scales, bias, outputs, tiles, blocks, panels = code.function.args
-    vectors = TILE_COLUMNS // LANES
-    cells = [(row, vector) for row in range(TILE_ROWS) for vector in range(vectors)]
+    fours = ir.VectorType(INT32, sums.lanes)
+    results = ir.VectorType(FLOAT, sums.lanes)
+    vectors = range(TILE_VECTORS)
+    cells = [(row, vector) for row in range(TILE_ROWS) for vector in vectors]
+    prefetched_lines = sums.lanes // 4
     with code.loop(panels) as panel, code.loop(tiles) as tile:
-        totals = {cell: code.variable(floats(0)) for cell in cells}
+        totals = {cell: code.variable(floats(0, sums.lanes)) for cell in cells}
         with code.loop(blocks) as block:
             of_tile = code.flat(tile, blocks, block)
             of_panel = code.flat(panel, blocks, block)
             block_codes = code.at(codes, INT32, code.flat(of_tile, TILE_ROWS * STEPS))
-            block_weights = code.at(weights, BYTES, code.flat(of_panel, STEPS * vectors))
+            block_weights = code.at(weights, fours, code.flat(of_panel, STEPS * TILE_VECTORS))
             # Weights come from main memory, so each tile fetches a share of the next panel's.
-            upcoming = code.at(block_weights, BYTES, code.flat(blocks, STEPS * vectors))
-            for line in range(PREFETCHED_LINES):
-                code.prefetch(code.at(upcoming, CACHE_LINE, code.flat(tile, PREFETCHED_LINES, line)))
-            first = [code.read(starts, SHORTS, code.flat(of_panel, vectors, vector)) for vector in range(vectors)]
-            sums = {(row, vector): code.variable(first[vector]) for row, vector in cells}
+            upcoming = code.at(block_weights, fours, code.flat(blocks, STEPS * TILE_VECTORS))
+            for line in range(prefetched_lines):
+                code.prefetch(code.at(upcoming, CACHE_LINE, code.flat(tile, prefetched_lines, line)))
+            first = [code.read(starts, sums.running, code.flat(of_panel, TILE_VECTORS, vector)) for vector in vectors]
+            running = {(row, vector): code.variable(first[vector]) for row, vector in cells}
 
             # Nearly all the time goes here: four inputs of each row, times four weights of each column.
             with code.loop(INT64(STEPS)) as step:
-                columns = [code.read(block_weights, BYTES, code.flat(step, vectors, at)) for at in range(vectors)]
+                columns = [code.read(block_weights, fours, code.flat(step, TILE_VECTORS, vector)) for vector in vectors]
                 for row in range(TILE_ROWS):
                     four = code.read(code.at(block_codes, INT32, step), INT32, row * STEPS)
-                    repeated = code.bitcast(code.broadcast(four), BYTES)
-                    for vector in range(vectors):
-                        pairs = code.intrinsic("llvm.x86.avx2.pmadd.ub.sw", SHORTS, repeated, columns[vector])
-                        code.store(code.add(code.load(sums[row, vector]), pairs), sums[row, vector])
+                    repeated = code.broadcast(four, sums.lanes)
+                    for vector in vectors:
+                        slot = running[row, vector]
+                        code.store(sums.add(code, code.load(slot), repeated, columns[vector]), slot)
 
             for row, vector in cells:
-                ones = SHORTS([1] * 2 * LANES)
-                both_halves = code.intrinsic("llvm.x86.avx2.pmadd.wd", INTS, code.load(sums[row, vector]), ones)
-                scale = code.broadcast(code.read(scales, FLOAT, code.flat(of_tile, TILE_ROWS, row)))
+                product = code.sitofp(sums.finish(code, code.load(running[row, vector])), results)
+                scale = code.broadcast(code.read(scales, FLOAT, code.flat(of_tile, TILE_ROWS, row)), sums.lanes)
                 total = totals[row, vector]
-                code.store(code.multiply_add(code.sitofp(both_halves, FLOATS), scale, code.load(total)), total)
+                code.store(code.multiply_add(product, scale, code.load(total)), total)
 
         for row, vector in cells:
-            column = code.flat(panel, vectors, vector)
-            weight_scale = code.read(weight_scales, FLOATS, column)
-            result = code.multiply_add(code.load(totals[row, vector]), weight_scale, code.read(bias, FLOATS, column))
-            code.write(outputs, code.flat(code.flat(tile, TILE_ROWS, row), code.flat(panels, vectors), column), result)
+            column = code.flat(panel, TILE_VECTORS, vector)
+            weight_scale = code.read(weight_scales, results, column)
+            result = code.multiply_add(code.load(totals[row, vector]), weight_scale, code.read(bias, results, column))
+            place = code.flat(code.flat(tile, TILE_ROWS, row), code.flat(panels, TILE_VECTORS), column)
+            code.write(outputs, place, result)
     code.ret_void()
     return compile_function(code.function)

@@ -1,4 +1,4 @@
-"""Write functions on AVX2 vectors, and have LLVM compile them for this processor."""
+"""Write functions on x86 vectors, and have LLVM compile them for this processor."""
 
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
@@ -84,8 +84,8 @@ class Writer(ir.IRBuilder):
     def pick(self, vector: ir.Value, lanes: Sequence[int]) -> ir.Value:
         return self.shuffle_vector(vector, vector, ir.VectorType(INT32, len(lanes))(list(lanes)))
 
-    def broadcast(self, value: ir.Value) -> ir.Value:
-        return self.pick(self.insert_element(ir.VectorType(value.type, LANES)(None), value, INT32(0)), [0] * LANES)
+    def broadcast(self, value: ir.Value, lanes: int = LANES) -> ir.Value:
+        return self.pick(self.insert_element(ir.VectorType(value.type, lanes)(None), value, INT32(0)), [0] * lanes)
 
     def across(self, combine: Callable, vector: ir.Value, distances: Sequence[int]) -> ir.Value:
         """Combine each lane with its partner at each distance in turn. With 1, 2 and 4, that takes in all lanes."""
@@ -102,7 +102,7 @@ class Writer(ir.IRBuilder):
         return self.intrinsic("llvm.x86.avx.max.ps.256", FLOATS, first, second)
 
     def multiply_add(self, first: ir.Value, second: ir.Value, addend: ir.Value) -> ir.Value:
-        return self.intrinsic("llvm.fma.v8f32", FLOATS, first, second, addend)
+        return self.intrinsic(f"llvm.fma.v{first.type.count}f32", first.type, first, second, addend)
 
     def exp(self, x: ir.Value) -> ir.Value:
         """As (1 + u + u²/2)⁶⁴, with u = x / 64. Where x is not positive, that is within .0001."""
@@ -121,5 +121,5 @@ def _index(value: ir.Value | int) -> ir.Value:
     return INT64(value) if isinstance(value, int) else value
 
 
-def floats(value: float) -> ir.Value:
-    return FLOATS([float(value)] * LANES)
+def floats(value: float, lanes: int = LANES) -> ir.Value:
+    return ir.VectorType(FLOAT, lanes)([float(value)] * lanes)

@@ -20,6 +20,7 @@ if not has_int8(CPU):
     pytest.skip("needs an x86 processor with AVX2", allow_module_level=True)
 
 from pearl_ops.vision.attention_kernel import fast_attend  # noqa: E402
+from pearl_ops.vision.byte_sums import AVX2, fastest_sums  # noqa: E402
 from pearl_ops.vision.int8 import Int8Linear, quantize_blocks  # noqa: E402
 from pearl_ops.vision.lean_tower import LeanTower, merge_keys  # noqa: E402
 
@@ -50,7 +51,7 @@ def test_int8_is_close_and_its_sums_do_not_overflow(is_extreme):
         linear.weight.data.fill_(1)
         inputs = inputs[..., :1].expand_as(inputs)
     with torch.no_grad():
-        error = (Int8Linear(linear)(inputs) - linear(inputs)).norm(dim=-1) / linear(inputs).norm(dim=-1)
+        error = (Int8Linear(linear, sums=AVX2)(inputs) - linear(inputs)).norm(dim=-1) / linear(inputs).norm(dim=-1)
     assert error.max() < 0.02
 
 
@@ -68,7 +69,15 @@ def test_int8_sums_do_not_overflow_where_inputs_line_up_with_weights(nonzero):
     linear = torch.nn.Linear(256, 16, bias=False)
     linear.weight.copy_(patterns)
     tokens = torch.cat([patterns, -patterns])
-    assert relative_error(Int8Linear(linear)(tokens), linear(tokens)) < 0.03
+    assert relative_error(Int8Linear(linear, sums=AVX2)(tokens), linear(tokens)) < 0.03
+
+
+@pytest.mark.skipif(fastest_sums() is AVX2, reason="needs a processor with VNNI")
+@pytest.mark.parametrize(("inputs", "outputs"), [(768, 96), (130, 33)])
+def test_int8_gives_the_same_bits_with_and_without_vnni(inputs, outputs):
+    linear = torch.nn.Linear(inputs, outputs)
+    tokens = torch.cat([torch.randn(13, inputs) ** 3, linear.weight, -linear.weight.sign()])
+    assert torch.equal(Int8Linear(linear)(tokens), Int8Linear(linear, sums=AVX2)(tokens))
 
 
 def test_int8s_gelu_is_the_models():
