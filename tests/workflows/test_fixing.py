@@ -51,6 +51,16 @@ def test_a_fix_is_verified_with_what_it_broke(street):
     assert "FIXED: people" in CliRunner().invoke(cli, ["verify-fix", street.name, "retrained"]).output
 
 
+def test_a_report_follows_its_dataset_into_a_clone_and_a_new_name(street):
+    key = po.find_weaknesses(street).key
+    copy = street.clone()
+    copy.name = "the street's copy"
+    report = po.load_report(copy, key)
+    assert report.dataset == copy.name
+    po.verify_fix(report, "retrained")
+    assert [po.load_report(dataset, key).slices[0].state for dataset in (street, copy)] == ["lead", "fixed"]
+
+
 def test_a_requirement_can_demand_an_improvement(street):
     def status(coat, field="retrained", baseline="predictions"):
         gate = [{"slice": f"coat = {coat}", "no_regression_from": baseline, "min_improvement": "20%"}]

@@ -60,7 +60,7 @@ def load_report(samples: Samples, key: ReportKey = None) -> Report:
         stored = StoredColumn(level, detail_attribute(dataset, key, DISCOVERED), member=item["phrase"])
         content["columns"][item["terms"][0]["column"]] = asdict(stored)
     report = Report.from_dict(
-        content | {"key": key},
+        content | {"key": key, "dataset": dataset.name},  # either may have been renamed, or the dataset cloned
         lambda item, outcome: report_view(dataset, report, item.terms, outcome),
         lambda ids: crops_view(dataset, report.settings["field"], ids),
     )
