@@ -104,6 +104,10 @@ class Names(dict):
     def make_report(self):
         return po.load_report(self["dataset"])
 
+    def make_ask_me(self):
+        """Stands in for the user, who says yes to a red shirt."""
+        return lambda crop: "yes" if crop.getpixel((24, 34))[0] > 150 else "no"
+
     def make_pool(self):
         return po.import_dataset("data/drive", progress=False)
 
@@ -129,7 +133,7 @@ def test_the_examples_run(page, inside):
     engines |= {"errors": errors, "errors_before": errors, "errors_after": ~errors}
     names = Names(po=po, fo=fo, session=SimpleNamespace(), **engines)
     for code in examples(page):
-        exec(compile(code, page.name, "exec"), {}, names)
+        exec(compile(code, page.name, "exec"), names)
 
 
 def test_the_video_recipe(inside, monkeypatch, capsys):
