@@ -81,12 +81,21 @@ class LeanTower:
         embedded = linear(patches, embeddings.patch_embedding.weight.flatten(1), embeddings.patch_embedding.bias)
         return (embedded + embeddings.position_embedding(positions))[None]
 
+    def _references(self, columns: int) -> list[Image.Image]:
+        """As wide as the crops that use this padding. The squeezed ones among those fill their columns."""
+        figures = reference_crops(0.5)
+        widths = torch.linspace(columns - 1, columns + 1, len(figures)).clamp(max=columns) * self._patch
+        return [
+            figure.resize((round(width), self._side * self._patch), Image.Resampling.BILINEAR)
+            for figure, width in zip(figures, widths.tolist(), strict=True)
+        ]
+
     def _measure_padding(self, columns: int) -> Padding:
         layers = self._tower.encoder.layers
         everywhere = torch.arange(self._side**2)
         if columns == self._side:
             return Padding(everywhere, [None] * len(layers), torch.zeros(1, len(everywhere), layers[0].embed_dim))
-        hidden = torch.cat([self._embed(crop, everywhere) for crop in reference_crops((columns - 1) / self._side)])
+        hidden = torch.cat([self._embed(crop, everywhere) for crop in self._references(columns)])
         seen = []
         spread = torch.zeros(len(everywhere))
         for layer in layers:

@@ -60,10 +60,12 @@ def choose_precision(device: torch.device, precision: str = "auto", model: str =
         return precision
     if device.type != "cpu":
         return "float16"
-    if has_bfloat16(device):
-        return "bfloat16"
+    if has_bfloat16(device) and torch.cpu._is_amx_tile_supported():
+        return "bfloat16"  # AMX has a unit for whole matrices, which our int8 does not use
     # What int8 costs in accuracy depends on the weights, and is measured only for the default model's.
-    return "int8" if has_int8(device) and model.partition("@")[0] == TAGGER else "float32"
+    if has_int8(device) and model.partition("@")[0] == TAGGER:
+        return "int8"
+    return "bfloat16" if has_bfloat16(device) else "float32"
 
 
 def dtype_of(precision: str) -> torch.dtype:

@@ -113,6 +113,14 @@ def test_int8_refuses_what_its_kernels_cannot_read(tokens):
         Int8Linear(torch.nn.Linear(128, 16))(tokens)
 
 
+@pytest.mark.parametrize(("has_amx", "chosen"), [(False, "int8"), (True, "bfloat16")])
+def test_bfloat16_goes_before_int8_only_with_amx(monkeypatch, has_amx, chosen):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
+    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: has_amx)
+    assert choose_precision(CPU) == chosen
+    assert choose_precision(CPU, "auto", "another/model") == "bfloat16"
+
+
 def test_without_llvmlite_int8_is_passed_over_or_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
     assert choose_precision(CPU) in ("bfloat16", "float32")
