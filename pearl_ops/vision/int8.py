@@ -20,7 +20,7 @@ from pearl_ops.vision.int8_kernels import (
     compile_quantize,
 )
 
-VERSION = 3
+VERSION = 4
 """Part of the cache's key. Raise it with any change here, in the kernels or in ``lean_tower`` that moves a result."""
 
 

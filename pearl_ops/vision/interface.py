@@ -111,7 +111,7 @@ class Backbone(ABC):
             weights = self._part_finder.weights(tokens, crops)
         means = weights.to(tokens.dtype) @ tokens
         pooled = _unit(self.pool(means.flatten(0, 1)[:, None])).unflatten(0, means.shape[:2])
-        return dict(zip(FOUND_PARTS, _unit(pooled + CONTEXT * whole[:, None]).unbind(dim=1), strict=True))
+        return {part: _unit(pooled[:, at] + CONTEXT[part] * whole) for at, part in enumerate(FOUND_PARTS)}
 
     @torch.inference_mode()
     def encode_texts(self, texts: list[str]) -> np.ndarray:

@@ -16,8 +16,8 @@ from pearl_ops.vision.part_prompts import IS_OF_PART, SHARPNESS
 
 PROBE_LENGTH = 10
 """About a quarter of a token's length. The result hardly depends on it."""
-CONTEXT = 0.3
-"""The weight of the whole crop in a part's embedding. It steadies a part of only a few patches."""
+CONTEXT = {"crown": 0.3, "torso": 0.3, "legs": 0.1}
+"""The weight of the whole crop in a part's embedding. It steadies a part of few patches, but lends the top's colour."""
 SIDEWAYS_SPREAD = 0.3
 """The standard deviation of the weight across a box, as a share of its width."""
 

@@ -115,6 +115,7 @@ dimensions:
         - a safety helmet
         - a yellow hard hat
         - a white hard hat
+        - a worker in a hard hat
       no:
         - a bareheaded person
         - a head of hair
@@ -126,7 +127,13 @@ dimensions:
         - a bareheaded worker in a safety vest
         - a worker in a cap and a safety vest
         - a reflective safety vest
-    region: head
+        - a hood
+        - a hat
+        - a straw hat
+        - a white cap
+        - a worker
+        - a person
+    region: crown
     min_height: 32
     min_clarity: *fog
   umbrella:

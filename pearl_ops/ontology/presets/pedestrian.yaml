@@ -47,16 +47,17 @@ dimensions:
       - a photo of a person wearing a {} shirt.
       - a photo of a person wearing a {} jacket.
       - a blurry photo of a {} top.
+      - a low resolution photo of a {} shirt.
     values:
       black: [black]
-      white: [white]
-      gray: [gray]
+      white: [white, bright white]
+      gray: [gray, light gray]
       red: [red]
       orange: [orange]
       yellow: [yellow]
-      green: [green]
-      blue: [blue, navy blue]
-      purple: [purple]
+      green: [green, dark green, turquoise]
+      blue: [blue, navy blue, light blue]
+      purple: [purple, lavender]
       pink: [pink]
       brown: [brown]
     region: torso
@@ -97,6 +98,7 @@ dimensions:
         - a person wearing a t-shirt
         - a person wearing short sleeves
         - a person in a sleeveless top
+        - a person in a polo shirt
       long:
         - a person in a long-sleeved top
         - a person in a sweater
@@ -122,8 +124,8 @@ dimensions:
   hat:
     prompts: *photo
     values:
-      yes: [a person wearing a hat, a hat, a head with a hat, a person wearing a cap]
-      no: [a person, a head of hair, a head with no hat]
+      yes: [a person wearing a hat, a hat, a head with a hat, a person wearing a cap, a baseball cap]
+      no: [a person, a head of hair, a head with no hat, a face, a person wearing glasses]
     region: head
     min_height: 32
     min_brightness: *dark

@@ -62,3 +62,9 @@ dimensions:
       short: [a person wearing shorts, a person wearing shorts or a skirt, knee-length shorts]
       long: [a person wearing long pants, a person wearing long trousers, full-length pants]
     region: lower
+  hat:
+    prompts: *photo
+    values:
+      yes: [a person wearing a hat, a hat, a head with a hat, a person wearing a cap]
+      no: [a person, a head of hair, a head with no hat]
+    region: head
