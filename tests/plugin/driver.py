@@ -93,6 +93,11 @@ class App:
         form.get_by_text(label, exact=True).locator("xpath=following::input[1]").fill(str(text))
         self.page.wait_for_timeout(1500)
 
+    def choose_in(self, form, label, option):
+        form.get_by_text(label, exact=True).locator("xpath=following::input[1]").click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.wait_for_timeout(1500)
+
     def execute(self, form, *texts):
         """Fill the first text boxes, and run the operator at once."""
         self.fill(form, *texts)
@@ -137,9 +142,13 @@ class App:
         self.panel.get_by_label(label).fill(text)
         self.page.keyboard.press("Enter")
 
+    def on_show(self):
+        """The id of the crop that is being asked about."""
+        return self.panel.locator("[data-card][aria-busy=false]").get_attribute("data-card")
+
     def answer(self, shirts):
         """In a review, press the key for the shirt of the person on show, whose id is returned."""
-        person = self.panel.locator("[data-card][aria-busy=false]").get_attribute("data-card")
+        person = self.on_show()
         self.page.keyboard.press({"red": "1", "blue": "2"}[shirts[person]])
         expect(self.panel.locator(f'[data-card="{person}"]')).to_have_count(0)
         return person

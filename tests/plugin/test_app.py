@@ -9,9 +9,13 @@ from playwright.sync_api import expect
 import pearl_ops as po
 from pearl_ops.setup.workers import running_worker
 from pearl_ops.store.boxes import read_attributes
-from tests.helpers import coco, figure, make_dataset, planted_dataset, tagged_dataset, write
+from tests.helpers import SHIRTS, coco, figure, make_dataset, planted_dataset, tagged_dataset, write
 from tests.plugin.driver import running_app
 from tests.readers.test_scenes import LAYOUTS
+from tests.test_docs import street_files
+from tests.workflows import test_suspects
+from tests.workflows.test_discovery import UNNAMED
+from tests.workflows.test_keeping import SEVERAL
 from tests.workflows.test_video_datasets import video_sample
 
 MARKUP = "<b>x</b>"
@@ -76,9 +80,9 @@ def test_from_an_empty_dataset_to_a_finding_a_review_and_a_comparison(app, tmp_p
 
     page.route("**/operators/execute", hold_saves)
     seen = [app.answer(shirts) for _ in range(5)]
-    seen.append(panel.locator("[data-card][aria-busy=false]").get_attribute("data-card"))
+    seen.append(app.on_show())
     panel.get_by_role("button", name=shirts[seen[-1]]).dblclick()
-    seen.append(panel.locator("[data-card][aria-busy=false]").get_attribute("data-card"))
+    seen.append(app.on_show())
     key = {"red": "1", "blue": "2"}[shirts[seen[-1]]]
     for _ in range(3):
         page.keyboard.down(key)
@@ -304,6 +308,97 @@ def test_a_scheduled_training_appears_and_its_checkpoint_tags(app, teams, tiny_m
     app.dismiss("Tagged 60 crops")
     crops.reload()
     assert crops.values("tag_team.label") == crops.values("label_team.label")
+
+
+def test_a_discovery_is_mined_verified_and_made_a_dimension(app, tiny_model, tmp_path):
+    dataset, _ = tagged_dataset(60, f"{tmp_path}/{{}}.png", accuracy=1, rates=(0.9, 0.05))
+    po.tag(dataset, ontology=SHIRTS, model=tiny_model)
+    weak = po.find_weaknesses(dataset, exclude=UNNAMED, discover=True, depth=1).discovered[0]
+    dataset.clone_sample_field("ground_truth", "retrained")
+    dataset.set_field("retrained.detections.confidence", 0.9).save()
+    files, _ = street_files("pool", seed=0)
+    pool = po.import_dataset(write(tmp_path, files) / "pool", name="a pool")
+    app.open(dataset)
+    panel = app.open_panel()
+    card = panel.get_by_role("article", name=weak.description)
+    card.click()
+    app.expect_count(weak.size, "patches")
+
+    card.get_by_role("button", name="Mine examples").click()
+    form = app.form()
+    app.choose_in(form, "Pool", pool.name)
+    app.fill_in(form, "Count", 5)
+    app.execute(form)
+    app.dismiss("Saved them as the view")
+    pool.reload()
+    assert [len(pool.load_saved_view(name)) for name in pool.list_saved_views()] == [5]
+
+    app.turn_to("Fix", "Mine and verify")
+    panel.get_by_role("button", name="Verify", exact=True).click()
+    expect(card.locator(".po-state")).to_have_text("fixed")
+
+    app.turn_to("Findings")
+    card.get_by_role("button", name="Make it a dimension").click()
+    app.execute(app.form())
+    app.dismiss("Tagged 240 crops")
+
+
+def test_a_suspect_label_is_reviewed_and_leaves_the_rates(app, tiny_model, tmp_path):
+    write(tmp_path, {f"{number}.png": test_suspects.scene(number) for number in range(30)})
+    dataset = test_suspects.street(30, f"{tmp_path}/{{}}.png")
+    before = po.find_weaknesses(dataset, depth=1)
+    suspects = po.suspect_labels(dataset, model=tiny_model)
+    page = app.open(dataset)
+    panel = app.open_panel()
+    app.turn_to("Fix", "Check labels")
+    card = panel.get_by_role("article", name=suspects.titles["duplicate"])
+    card.get_by_role("button", name="Review these").click()
+    assert app.on_show() == suspects.of_kind("duplicate")["label_id"].iloc[0]
+    page.keyboard.press("1")
+    expect(panel.get_by_text("Label errors so far: 1.")).to_be_visible()
+
+    app.turn_to("Findings")
+    panel.get_by_role("button", name="Run again").click()
+    app.execute(app.form())
+    app.dismiss()
+    expect(panel.get_by_role("region", name="Everyone")).to_contain_text(f"{before.misses - 1} of {before.people - 1}")
+
+
+def test_a_dimension_is_previewed_and_labelled_by_key(app, tiny_model, tmp_path):
+    dataset, shirts = tagged_dataset(2, f"{tmp_path}/{{}}.png")
+    po.tag(dataset, ontology=SHIRTS, model=tiny_model)
+    app.open(dataset)
+    panel = app.open_panel()
+    app.turn_to("Tags", "Your own")
+    app.type_in("Name", "red shirt")
+    panel.get_by_role("button", name="Preview").click()
+    red = list(shirts.values()).count("red")
+    expect(panel.get_by_role("heading", level=4)).to_contain_text([f"yes · {red} tagged", f"no · {8 - red} tagged"])
+
+    app.choose("Dimension", "shirt")
+    panel.get_by_role("button", name="Start labelling").click()
+    expect(panel.get_by_role("application")).to_be_in_viewport(ratio=0.9)
+    seen = [app.answer(shirts) for _ in range(3)]
+    expect(panel.get_by_text("All saved")).to_be_visible()
+    assert reviewed(dataset) == {person: shirts[person] for person in seen}
+
+
+def test_a_review_takes_several_values_or_none(app, tmp_path):
+    dataset, _ = tagged_dataset(30, f"{tmp_path}/{{}}.png", rates=(0.9, 0.03))
+    po.tag(dataset, ontology=SEVERAL)
+    assert po.find_weaknesses(dataset, depth=1, exclude=["brightness", "contrast", "blur"]).slices
+    page = app.open(dataset)
+    panel = app.open_panel()
+    app.turn_to("Review")
+    answers = {}
+    for keys, values in ((["1", "2", "Enter"], ["red", "blue"]), (["="], [])):
+        person = app.on_show()
+        answers[person] = values
+        for key in keys:
+            page.keyboard.press(key)
+        expect(panel.locator(f'[data-card="{person}"]')).to_have_count(0)
+    expect(panel.get_by_text("All saved")).to_be_visible()
+    assert reviewed(dataset) == answers
 
 
 def test_a_track_has_a_timeline_and_opens_as_a_clip(app, tmp_path):

@@ -78,7 +78,10 @@ function Table({ deck }: { deck: Deck }) {
   const [ticks, setTicks] = useState<{ of?: Question; values: string[] }>({ values: [] });
   const ticked = ticks.of === question ? ticks.values : [];
   const table = useRef<HTMLDivElement>(null);
-  useEffect(() => table.current?.focus({ preventScroll: true }), []);
+  useEffect(() => {
+    table.current?.focus({ preventScroll: true });
+    table.current?.scrollIntoView({ block: "nearest" }); // or the keys would answer for a crop out of sight
+  }, []);
 
   function give(value: string | string[]) {
     if (!card || !question || !isInSight) return;
