@@ -14,6 +14,9 @@ import pearl_ops as po
 @click.option("--work-dir", default=".demo", type=click.Path(path_type=Path), help="For the street and the report.")
 def demo(data: str | None, max_samples: int | None, work_dir: Path) -> None:
     """Run the main job and open the App on its findings. With CI=true, end before the App."""
+    from pearl_ops.store import connect
+
+    connect()
     ontology = None
     if not data:
         from pearl_ops.setup.street import ONTOLOGY, generate_street

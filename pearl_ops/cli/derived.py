@@ -46,8 +46,10 @@ class Step(click.Command):
         return params + self._own
 
     def invoke(self, ctx: click.Context) -> Any:
+        from pearl_ops.store import connect
         from pearl_ops.store.scope import load_samples
 
+        connect()
         options = {
             name: value
             for name, value in ctx.params.items()

@@ -13,6 +13,7 @@ from fiftyone.constants import SERVER_DIR
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.setup.installation import ensure_plugin
 from pearl_ops.setup.workers import ALLOW_SCHEDULING, running_worker
+from pearl_ops.store import connect
 from pearl_ops.store.scope import load_samples
 
 PANEL = "weak_slices"
@@ -40,6 +41,7 @@ def report_layout() -> fo.Space:
 
 def show_report(dataset_name: str | None = None, port: int | None = None) -> None:
     """Serve the App with the panel showing and a worker running, until interrupted."""
+    connect()
     dataset = load_samples(dataset_name or _newest_dataset())
     ensure_plugin()
     os.environ[ALLOW_SCHEDULING] = "true"

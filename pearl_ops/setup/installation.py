@@ -14,6 +14,7 @@ from fiftyone.plugins.context import build_plugin_contexts
 
 from pearl_ops import __version__
 from pearl_ops.core.errors import PearlOpsError, some
+from pearl_ops.store import connect
 
 NAME = "@pearl-ops/pearl-ops"
 PACKAGE = "pearl_ops_plugin"
@@ -90,5 +91,6 @@ def check_plugin() -> str:
 
 
 def check_database() -> str:
+    connect()
     version = fo.core.odm.get_db_client().server_info()["version"]
     return f"MongoDB {version} holds {len(fo.list_datasets())} datasets."

@@ -4,6 +4,7 @@ import fiftyone as fo
 import fiftyone.plugins as fop
 import pytest
 from click.testing import CliRunner
+from fiftyone.core.config import FiftyOneConfigError
 
 import pearl_ops as po
 from pearl_ops.cli import cli
@@ -19,6 +20,16 @@ def test_doctor_names_the_remedy_and_install_plugin_is_it(tiny_model, tmp_path, 
     assert po.install_plugin() == po.install_plugin() == tmp_path / "@pearl-ops/pearl-ops"
     after = CliRunner().invoke(cli, ["doctor", "--model", tiny_model])
     assert after.exit_code == 0 and "operators and the panel load" in after.output
+
+
+@pytest.mark.parametrize("command", [["audit", "."], ["demo"], ["app"], ["doctor", "--model", "."]])
+def test_without_a_mongod_each_command_names_the_remedy(command, monkeypatch):
+    def absent():
+        raise FiftyOneConfigError("MongoDB could not be installed on your system.")
+
+    monkeypatch.setattr(fo.core.odm, "get_db_client", absent)
+    result = CliRunner().invoke(cli, command)
+    assert "run `pearl-ops install-database`" in f"{result.output} {result.exception}"
 
 
 def test_an_upgrade_is_noticed_and_the_app_command_renews_the_panel(tmp_path, monkeypatch):
