@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 
 import pearl_ops as po
+from pearl_ops.objects.table import Objects
+from pearl_ops.store.scope import Scope
+from pearl_ops.workflows.findings.examples import draw_examples
 from tests.helpers import make_dataset, tagged_dataset
 
 NAN = math.nan
@@ -156,3 +159,12 @@ def test_the_clock_starts_when_a_person_enters_the_slice():
         dataset, [{"slice": "video = b", "max_false_positives": 2}, {"slice": "track = 1", "max_miss_rate": 1}]
     )
     assert result.status == "met"
+
+
+def test_a_slices_examples_show_each_of_its_people_before_one_again():
+    dataset = scene({"a": ["." * 60, "..", "#.#"], "b": ["##."]})
+    objects = Objects.of(Scope.of(dataset), "ground_truth")
+    examples = draw_examples(objects, np.ones(len(objects.ids), bool))
+    videos = dict(zip(*dataset.values(["id", "video"]), strict=True))
+    assert len(examples) == 8
+    assert len({(videos[item["sample_id"]], item["box"][0]) for item in examples}) == 4

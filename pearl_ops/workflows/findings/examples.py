@@ -14,8 +14,11 @@ EXAMPLES = 8
 
 
 def draw_examples(objects: Objects, rows: np.ndarray) -> list[dict[str, Any]]:
+    """At random, but every track gets a turn before one comes again."""
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(rows))
+    turns = objects.table[["track"]].iloc[shuffled].groupby("track").cumcount().fillna(0)
     is_chosen = np.zeros(len(rows), bool)
-    is_chosen[np.random.default_rng(0).permutation(np.flatnonzero(rows))[:EXAMPLES]] = True
+    is_chosen[shuffled[np.argsort(turns.to_numpy(), kind="stable")[:EXAMPLES]]] = True
     chosen = objects.subset(is_chosen)
     return [
         {"path": path, "box": list(box), "sample_id": sample_id}
