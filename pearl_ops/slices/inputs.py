@@ -69,11 +69,13 @@ def with_look_alikes(clusters: Clusters, columns: Sequence[Column]) -> Clusters:
     They are tested as clusters too, if there are enough of them to tell.
     """
     videos = clusters.chains[0][0]
+    are_videos = np.bincount(videos)[videos].mean() > MANY
+    if not are_videos:
+        return clusters
     innermost = clusters.chains[0][-1]
     values = [column.codes for column in columns if column.conditions and column.conditions[0].operator == "=="]
     alike = reduce(joined, values, videos)
-    are_videos = np.bincount(videos)[videos].mean() > MANY
     are_known = len(clusters.chains[0]) > 1 and joined(innermost, alike).max() == innermost.max() < len(alike) - 1
-    if not are_videos or are_known or alike.max() - videos.max() < MANY:
+    if are_known or alike.max() - videos.max() < MANY:
         return clusters
     return replace(clusters, chains=(*clusters.chains, (videos, alike)))

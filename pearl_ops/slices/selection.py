@@ -67,23 +67,28 @@ class Round(ABC):
 
     def _candidates(
         self, positions: Sequence[int], depth: int, min_size: int, level: float
-    ) -> tuple[Counter[int], list[Terms]]:
-        """Over rows, the best slices are those of the longest tracks and hardest videos, so others are added."""
+    ) -> tuple[Counter[int], dict[Terms, float]]:
+        """Each with a floor under its adjusted log p.
+
+        Over rows, the best slices are those of the longest tracks and hardest videos, so others are added.
+        """
         columns = [self.columns[position] for position in positions]
         found = scan(columns, self, depth=depth, min_size=min_size, level=level, keep=RETESTED)
         passing = found.passing
         for contrast in self.by_clusters.contrasts[0] if passing and self.by_clusters.contrasts else []:
             if contrast.strata.any() or contrast.variation.weights.mean() < LEAST_EFFECTIVE_SHARE:
-                screen = _Screen(contrast)
-                passing += scan(columns, screen, depth=depth, min_size=min_size, level=np.inf, keep=SCREENED).passing
-        candidates = [tuple((positions[column], condition) for column, condition in terms) for _, terms in passing]
-        return found.tested, list(dict.fromkeys(candidates))
+                screened = scan(columns, _Screen(contrast), depth=depth, min_size=min_size, level=np.inf, keep=SCREENED)
+                passing += [(-np.inf, terms) for _, terms in screened.passing]
+        floors: dict[Terms, float] = {}
+        for floor, terms in passing:
+            floors.setdefault(tuple((positions[column], condition) for column, condition in terms), floor)
+        return found.tested, floors
 
-    def _best_of(self, candidates: list[Terms], level: float) -> Terms | None:
+    def _best_of(self, floors: dict[Terms, float], level: float) -> Terms | None:
         best = None
         to_beat = np.log(level)
-        for terms in candidates:
-            if (log_p := self._adjusted(terms, to_beat)) < to_beat:
+        for terms, floor in floors.items():
+            if floor < to_beat and (log_p := self._adjusted(terms, to_beat)) < to_beat:
                 best = terms
                 to_beat = log_p
         return best
