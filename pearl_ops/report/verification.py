@@ -25,7 +25,7 @@ class Verification:
     slices: list[VerifiedSlice]
     """One for each of the report's, in its order."""
     worse: list[VerifiedSlice]
-    """Other slices that got worse."""
+    """Other slices that got worse, led by everyone where the overall rate surely rose."""
     suspected: list[VerifiedSlice]
     """Other weak slices of the new detector whose rate rose, though not surely enough for ``worse``."""
     false_positives: tuple[float, float]

@@ -51,6 +51,16 @@ def test_a_fix_is_verified_with_what_it_broke(street):
     assert "FIXED: people" in CliRunner().invoke(cli, ["verify-fix", street.name, "retrained"]).output
 
 
+def test_a_detector_that_loses_everyone_alike_is_called_worse(street):
+    dataset = street.clone()
+    dataset.clone_sample_field("ground_truth", "perfect")
+    dataset.set_field("perfect.detections.confidence", 0.9).save()
+    dataset.clone_sample_field("perfect", "faint")
+    dataset.set_field("faint.detections.confidence", 0.1).save()
+    verified = po.verify_fix(po.find_weaknesses(dataset, "perfect"), "faint")
+    assert [item.description for item in verified.worse] == ["all people"]
+
+
 def test_a_report_follows_its_dataset_into_a_clone_and_a_new_name(street):
     key = po.find_weaknesses(street).key
     copy = street.clone()

@@ -91,10 +91,13 @@ def verify_stored(
         record_verdicts(dataset_of(samples), report, {item.terms: item.verdict for item in fixes})
 
     known = {frozenset(item.terms) for item in weak}
+    worse = [item for item in changes.worse if frozenset(item.terms) not in known]
+    if changes.overall.interval[0] > 0:  # a rise that is the same for everyone sets no slice apart
+        worse.insert(0, changes.overall)
     return Verification(
         overall=changes.overall,
         slices=[_verified(item, objects, item.verdict) for item in fixes],
-        worse=[_verified(item, objects, Verdict.WORSE) for item in changes.worse if frozenset(item.terms) not in known],
+        worse=[_verified(item, objects, Verdict.WORSE) for item in worse],
         suspected=[
             _verified(item, objects, Verdict.WORSE) for item in changes.suspected if frozenset(item.terms) not in known
         ],
