@@ -61,6 +61,8 @@ class Pairs:
         images = images[~is_unlabelled]
         images = images[~_is_unseen(scope, pred_field, images.index, notes)]
 
+        if not scope.is_whole:
+            truth = _with_hidden(truth, scope, gt_field, kind)
         truth = truth[truth["sample_id"].isin(images.index) & (truth["role"] != Role.OTHER.value)]
         if not truth["is_chosen"].any():
             raise PearlOpsError(
@@ -81,6 +83,13 @@ class Pairs:
 
 def all_in_error(field: str) -> PearlOpsError:
     return PearlOpsError(f"Every box of {field!r} in this view was reviewed as a label error; widen the view.")
+
+
+def _with_hidden(truth: pd.DataFrame, scope: Scope, field: str, kind: Kind) -> pd.DataFrame:
+    """Labels that a view hides are not counted, but are matched. Else their predictions would be false positives."""
+    everything = with_roles(read_boxes(scope.all_frames, field), kind).assign(is_chosen=False)
+    hidden = everything[~everything.index.isin(truth.index)]
+    return pd.concat([truth, hidden]) if len(hidden) else truth
 
 
 def _check_classes_kept(scope: Scope, field: str, kind: Kind) -> None:

@@ -72,6 +72,20 @@ def test_thresholds_lists_and_missing_values_select_the_same_people_in_the_datab
     assert [len(item.view()) for item in slices] == [item.size for item in slices]
 
 
+def test_a_hidden_label_keeps_its_prediction():
+    adult = {"bounding_box": [0.1, 0.1, 0.1, 0.3], "age": "adult"}
+    child = {"bounding_box": [0.11, 0.15, 0.1, 0.25], "age": "child"}
+    far_adult = {"bounding_box": [0.5, 0.1, 0.1, 0.3], "age": "adult"}
+    crowd = {"bounding_box": [0.7, 0.1, 0.2, 0.3], "iscrowd": 1}
+    found = [{"bounding_box": box["bounding_box"], "confidence": 0.9} for box in (adult, far_adult, crowd)]
+    dataset = make_dataset([([adult, child, far_adult, crowd], found)] * 3)
+    children = dataset.filter_labels("ground_truth", F("age") == "child")
+    for view in (children, children.to_patches("ground_truth")):
+        report = po.find_weaknesses(view)
+        assert (report.people, report.misses, report.false_positives) == (3, 3, 0)
+    assert po.verify_fix(report, "predictions").overall.rate_after == 1
+
+
 def test_a_view_gives_what_a_copy_of_it_gives_and_spoils_no_earlier_report(planted):
     whole = po.find_weaknesses(planted)
     view = planted.filter_labels("ground_truth", F("speed") > 0.3, only_matches=False)
