@@ -86,6 +86,11 @@ class Kind:
     def is_human(self) -> bool:
         return any(self.name == name or self.overlaps(Kind(name)) for name in ("person", "cyclist"))
 
+    @property
+    def with_article(self) -> str:
+        """As a phrase's prompt names one."""
+        return "a person" if self.is_human else f"a {self.name}"
+
     def overlaps(self, other: "Kind") -> bool:
         """Whether a box can count as both, as a car does for “car” and for “vehicle”."""
         return any(

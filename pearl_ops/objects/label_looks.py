@@ -12,11 +12,11 @@ from pearl_ops.core.progress import Progress
 from pearl_ops.matching import decoys
 from pearl_ops.matching.fault_scores import WELL_DRAWN_IOU
 from pearl_ops.objects.label_clues import Clues
-from pearl_ops.objects.table import shows_nothing
+from pearl_ops.objects.table import shows_nothing, sources_of
 from pearl_ops.store.boxes import XYWH
 from pearl_ops.tagging.probes import Examples, Probe, of_embeddings, of_outlines
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.vision.encoder import CropSource, encode_sources, encode_texts
+from pearl_ops.vision.encoder import encode_sources, encode_texts
 from pearl_ops.vision.outlines import outline_boxes
 
 OUTLINED_EXAMPLES = 1500
@@ -67,7 +67,7 @@ def _with_outlines(
     misdrawn = _made_from(examples, lambda box, _: decoys.distorted(box))
     parts = examples, background, misdrawn, doubted, partners, clues.strays
     boxes, order = _in_one_table(clues, parts)
-    outlines, failures = outline_boxes(_sources(clues, boxes.iloc[order]), progress)
+    outlines, failures = outline_boxes(sources_of(boxes.iloc[order], clues.images), progress)
     features = outlines[np.argsort(order)]
     as_labelled, moved, distorted, of_doubted, of_partners, of_strays = _split(features, boxes, parts)
 
@@ -109,7 +109,7 @@ def _judge_embeddings(
     backbone = tagger.backbone
     texts = [*BACKGROUND_PROMPTS, *(prompt.format(clues.question.kind.name) for prompt in OBJECT_PROMPTS)]
     prompts = encode_texts(texts, backbone, progress=progress)
-    encoded = encode_sources(_sources(clues, boxes.iloc[order]), backbone, ["whole"], progress=progress)
+    encoded = encode_sources(sources_of(boxes.iloc[order], clues.images), backbone, ["whole"], progress=progress)
     embeddings = np.full((len(boxes), prompts.shape[1]), np.nan, np.float32)
     embeddings[order[encoded.rows]] = encoded.vectors["whole"].reshape(-1, prompts.shape[1])
     of_missed, of_strays, of_hits, moved = _split(embeddings, boxes, parts)
@@ -146,11 +146,6 @@ def _in_one_table(clues: Clues, parts: Sequence[pd.DataFrame]) -> tuple[pd.DataF
     boxes = pd.concat([part[WHERE] for part in parts], ignore_index=True)
     boxes["group"] = pd.factorize(boxes["track"].where(boxes["track"].notna(), boxes["sample_id"]))[0]
     return boxes, np.argsort(clues.images.loc[boxes["sample_id"], "time"].to_numpy(), kind="stable")
-
-
-def _sources(clues: Clues, boxes: pd.DataFrame) -> list[CropSource]:
-    paths = clues.images.loc[boxes["sample_id"], "path"]
-    return [CropSource(path, tuple(box)) for path, box in zip(paths, boxes[XYWH].to_numpy().tolist(), strict=True)]
 
 
 def _split(features: np.ndarray, boxes: pd.DataFrame, parts: Sequence[pd.DataFrame]) -> list[Examples]:

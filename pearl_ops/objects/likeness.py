@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 
 from pearl_ops.core.progress import Progress
-from pearl_ops.objects.table import Objects, in_pixels
+from pearl_ops.objects.table import Objects, in_pixels, sources_of
 from pearl_ops.objects.taggings import taggings_of
 from pearl_ops.objects.tracks import best_views, in_decoding_order, sure_tracks
 from pearl_ops.ontology.vocabulary import SCENE, Phrase
 from pearl_ops.tagging.likeness import likeness
 from pearl_ops.tagging.tagger import Tagger
-from pearl_ops.vision.crops import WHOLE_IMAGE
-from pearl_ops.vision.encoder import CropSource
 
 LEAST_SIDE_PX = 32
 """A smaller crop is a smudge, which matches phrases by accident."""
@@ -47,7 +45,7 @@ def _match_crops(objects: Objects, phrases: list[Phrase], tagger: Tagger, progre
     is_small = in_pixels(objects.table, objects.images)[:, 2:].max(axis=1) < LEAST_SIDE_PX
     rows = rows[~is_small[rows]]
 
-    subject = "a person" if objects.kind.is_human else f"a {objects.kind.name}"
+    subject = objects.kind.with_article
     scores = pd.DataFrame(likeness(tagger, objects.subset(rows).sources(), phrases, subject, progress), tracks[rows])
     if is_footage:
         scores = scores.astype(np.float32).groupby(level=0).mean().astype(np.float16)
@@ -60,5 +58,5 @@ def _match_scenes(objects: Objects, phrases: list[Phrase], tagger: Tagger, progr
     places = pd.DataFrame({"file": table["video"].fillna(table["sample_id"]), "part": table["frame"] // FRAMES_A_SCENE})
     scenes = places.groupby(["file", "part"], sort=False, dropna=False).ngroup().to_numpy()
     rows = in_decoding_order(objects, np.unique(scenes, return_index=True)[1])
-    sources = [CropSource(path, WHOLE_IMAGE) for path, _ in objects.subset(rows).sources()]
+    sources = sources_of(table.iloc[rows], objects.images, whole=True)
     return likeness(tagger, sources, phrases, "", progress)[np.argsort(scenes[rows])][scenes]

@@ -62,14 +62,17 @@ def measure(objects: Objects, progress: Progress, min_confidence: float = 0) -> 
 
 
 def measure_geometry(objects: Objects, min_confidence: float = 0) -> pd.DataFrame:
-    boxes = objects.table
-    _, _, width, height = in_pixels(boxes, objects.images).T
+    return geometry_of(objects.table, objects.images, _crowding(objects, min_confidence))
+
+
+def geometry_of(boxes: pd.DataFrame, images: pd.DataFrame, covered: np.ndarray | pd.Series) -> pd.DataFrame:
+    _, _, width, height = in_pixels(boxes, images).T
     columns = {
         "height": height,
         "aspect_ratio": width / np.where(height > 0, height, np.nan),
         "position_x": boxes["x"] + boxes["w"] / 2,
         "position_y": boxes["y"] + boxes["h"] / 2,
-        "crowding": _crowding(objects, min_confidence),
+        "crowding": covered,
     }
     return pd.DataFrame(columns, index=boxes.index).round(4)
 

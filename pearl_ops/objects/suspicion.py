@@ -133,12 +133,9 @@ class Suspicion:
 
     scope: Scope
     question: Question
-    pairs: Pairs | None
-
-    @classmethod
-    def of(cls, scope: Scope, question: Question, pairs: Pairs | None = None) -> "Suspicion":
-        """``question`` has its threshold. ``pairs`` spares reading them again."""
-        return cls(scope, question, pairs)
+    """With its threshold."""
+    pairs: Pairs | None = None
+    """Spares reading them again."""
 
     def count(self, ids: pd.Index) -> dict[str, int]:
         """Of these boxes, the likely suspects by kind, the commonest first. One that a reviewer cleared is none."""

@@ -91,9 +91,7 @@ class Objects:
         return {name: item.values for name, item in self.dimensions.items() if not item.multi_label}
 
     def sources(self) -> list[CropSource]:
-        paths = self.images.loc[self.table["sample_id"], "path"]
-        boxes = self.table[XYWH].to_numpy().tolist() if self.box_field else [WHOLE_IMAGE] * len(self)
-        return [CropSource(path, tuple(box)) for path, box in zip(paths, boxes, strict=True)]
+        return sources_of(self.table, self.images, whole=not self.box_field)
 
     def embed(self, tagger: Tagger, progress: Progress) -> Encoded:
         encoded = tagger.embed_files(self.sources(), progress=progress)
@@ -134,6 +132,13 @@ def read_truth(scope: Scope, box_field: str, kind: Kind) -> pd.DataFrame:
             f"count other objects (objects=), or name the labels that mean {kind.noun} (person_labels=)."
         )
     return boxes
+
+
+def sources_of(boxes: pd.DataFrame, images: pd.DataFrame, *, whole: bool = False) -> list[CropSource]:
+    """Where each box is to be cropped from or, with ``whole``, its whole image."""
+    paths = images.loc[boxes["sample_id"], "path"]
+    xywh = [WHOLE_IMAGE] * len(boxes) if whole else boxes[XYWH].to_numpy(float).tolist()
+    return [CropSource(path, tuple(box)) for path, box in zip(paths, xywh, strict=True)]
 
 
 def in_pixels(boxes: pd.DataFrame, images: pd.DataFrame) -> np.ndarray:

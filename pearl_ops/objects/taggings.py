@@ -53,6 +53,11 @@ def default_ontology(kind: Kind) -> str | None:
     return "vehicle" if kind.overlaps(Kind("vehicle")) else None
 
 
+def ontology_subject(kind: Kind) -> str:
+    """Of an ontology that is made for such objects."""
+    return "vehicle" if default_ontology(kind) == "vehicle" else "person"
+
+
 def choose_ontology(ontology: OntologyLike | None, model: str | Path, kind: Kind) -> Ontology:
     """The one given, else the checkpoint's, else that of such objects."""
     if ontology is None and Checkpoint.find(model) is None and (ontology := default_ontology(kind)) is None:

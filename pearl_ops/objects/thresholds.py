@@ -31,20 +31,26 @@ def on_images(pairs: Pairs, images: pd.Index) -> Pairs:
 
 
 def match_pairs(pairs: Pairs, iou: float, confidence: float) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The true boxes with their prediction's ``overlap``, and the predictions with ``is_hit`` and ``is_false``."""
+    """The true boxes with their prediction's ``overlap`` and score (``found_at``), or NaN for both.
+
+    And the predictions, with ``is_hit`` and ``is_false``.
+    """
     truth = pairs.truth[XYWH].to_numpy()
     predictions = pairs.predictions[XYWH].to_numpy()
     scores = pairs.predictions["confidence"].to_numpy()
     overlaps = np.full(len(truth), np.nan)
+    found_at = np.full(len(truth), np.nan)
     is_hit = np.zeros(len(predictions), bool)
     is_false = np.zeros(len(predictions), bool)
     for counted, ignored, predicted in pairs.by_image():
         predicted = predicted[scores[predicted] >= confidence]
         matches = match(truth[counted], truth[ignored], predictions[predicted], scores[predicted], iou)
         overlaps[counted] = np.where(matches.person_found, matches.person_overlap, np.nan)
+        found_at[counted] = np.append(scores[predicted], np.nan)[matches.person_prediction]
         is_hit[predicted] = matches.is_hit
         is_false[predicted] = matches.is_false_positive
-    return pairs.truth.assign(overlap=overlaps), pairs.predictions.assign(is_hit=is_hit, is_false=is_false)
+    matched = pairs.truth.assign(overlap=overlaps, found_at=found_at)
+    return matched, pairs.predictions.assign(is_hit=is_hit, is_false=is_false)
 
 
 def has_probabilities(scope: Scope, pairs: Pairs, pred_field: str) -> bool:

@@ -35,7 +35,7 @@ EVERYONE_HAS = {"person", "vehicle", "hair", "sleeves", "shirt", "top", "pants",
 """Whoever has no long hair has short hair, but whoever has no red umbrella need not have a blue one."""
 
 
-def opposites(phrase: Phrase, subject: str) -> list[str]:
+def opposites(phrase: Phrase) -> list[str]:
     """Sentences of which one holds wherever the phrase does not. For most phrases there are none."""
     if phrase.sentence in INSTEAD:
         return list(INSTEAD[phrase.sentence])

@@ -77,7 +77,7 @@ def _word_for_word(name: str, value: str, subject: str) -> tuple[str, ...]:
 
 
 def _absent(phrase: Phrase, subject: str) -> tuple[str, ...]:
-    if others := opposites(phrase, subject):
+    if others := opposites(phrase):
         return _as_prompts(others)
     return *_as_prompts(usual_sights(phrase, subject)), f"a photo of {denial(phrase, subject)}."
 

@@ -1,13 +1,12 @@
 """A report as one HTML page, with its pictures inside it."""
 
-import base64
-import io
 from typing import TYPE_CHECKING
 
 import jinja2
-from PIL import Image, ImageOps
+from PIL import ImageOps
 
 from pearl_ops.report.breakdown import HEADING
+from pearl_ops.report.tiles import as_data_uri
 from pearl_ops.report.tracks import describe_worst
 from pearl_ops.vision.encoder import CropSource, load_crops
 
@@ -18,16 +17,11 @@ GAPS_SHOWN = 15
 TRACKS_SHOWN = 20
 
 
-def data_uri(crop: Image.Image, size_wh: tuple[int, int]) -> str:
-    stream = io.BytesIO()
-    ImageOps.contain(crop, size_wh).save(stream, "JPEG", quality=85)
-    return "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()
-
-
 def as_html(report: "Report", crops: bool = True) -> str:
     def pictures(examples: list[dict]) -> list[str]:
         sources = [CropSource(item["path"], tuple(item["box"])) for item in examples if crops]
-        return [data_uri(crop, (200, 160)) for crop in load_crops(sources) if not isinstance(crop, str)]
+        readable = [crop for crop in load_crops(sources) if not isinstance(crop, str)]
+        return [as_data_uri(ImageOps.contain(crop, (200, 160)), quality=85) for crop in readable]
 
     environment = jinja2.Environment(loader=jinja2.PackageLoader("pearl_ops", "report"), autoescape=True)
     tags = [name for name, column in report.columns.items() if column.is_tag]

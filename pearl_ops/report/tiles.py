@@ -47,10 +47,13 @@ def _cut(image: Image.Image, source: CropSource, side: int) -> Tile | str:
 
     picture = image.crop((x, y, x + width, y + height))
     picture.thumbnail((side, side))
+    return Tile(as_data_uri(picture, quality=88), (x, y, width, height), image.size)
+
+
+def as_data_uri(picture: Image.Image, quality: int) -> str:
     stream = io.BytesIO()
-    picture.save(stream, "JPEG", quality=88)
-    uri = "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()
-    return Tile(uri, (x, y, width, height), image.size)
+    picture.save(stream, "JPEG", quality=quality)
+    return "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()
 
 
 def _span(start: int, end: int, wanted: float, limit: int) -> tuple[int, int]:

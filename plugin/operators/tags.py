@@ -1,7 +1,5 @@
 """Operators that tag objects, check the tags and train a tagger."""
 
-import base64
-import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
@@ -9,7 +7,6 @@ from typing import Annotated, Any, TypedDict
 import fiftyone.operators as foo
 import pandas as pd
 from fiftyone.operators import types
-from PIL import Image
 
 import pearl_ops as po
 from pearl_ops.core import defaults
@@ -21,6 +18,7 @@ from pearl_ops.core.saving import check_writable_file
 from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.taggings import all_taggings
 from pearl_ops.ontology.model import Ontology
+from pearl_ops.report.tiles import as_data_uri
 from pearl_ops.store.paths import attribute_path, has_field
 from pearl_ops.store.scope import Scope
 from pearl_ops.tagging.seen import describe_excluded, remedy_for
@@ -97,7 +95,7 @@ class AddDimension(Step):
             shown[f"prompts_{number}"] = f"**{markdown(value)}**, with its likeliest crops: {prompts}"
             if crops:
                 outputs.str(f"crops_{number}", view=types.ImageView())
-                shown[f"crops_{number}"] = _as_data_uri(side_by_side(crops))
+                shown[f"crops_{number}"] = as_data_uri(side_by_side(crops), quality=85)
         return ctx.ops.show_output(types.Property(outputs).to_json(), shown)
 
     def _preview(self, ctx: Any, progress: Progress, **chosen: Any) -> Preview:
@@ -121,12 +119,6 @@ class AddDimension(Step):
     def _ontology(self, ctx: Any) -> Ontology:
         settings = {key: value for key in ("prompts", "region", "multi_label") if (value := self.value(ctx, key))}
         return own_ontology(self.value(ctx, "name"), self._values(ctx), self.kind(ctx), **settings)
-
-
-def _as_data_uri(image: Image.Image) -> str:
-    stream = io.BytesIO()
-    image.save(stream, "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(stream.getvalue()).decode()}"
 
 
 class EvaluateTags(Step):

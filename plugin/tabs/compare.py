@@ -4,6 +4,7 @@ from typing import Any
 
 import pearl_ops as po
 from pearl_ops.report.comparison import ChangedSlice, Comparison
+from pearl_ops.report.verification import VerifiedSlice
 from pearl_ops.workflows.signoff import comparing
 from pearl_ops.workflows.signoff.changed_examples import changed_examples, main_change
 
@@ -53,7 +54,7 @@ def _slices(found: Comparison) -> list[tuple[str, ChangedSlice]]:
     return [(state, item) for state, items in groups.items() for item in items]
 
 
-def _describe(state: str, item: ChangedSlice) -> dict[str, Any]:
+def describe_change(state: str, item: ChangedSlice | VerifiedSlice) -> dict[str, Any]:
     return {
         "state": state,
         "description": item.description,
@@ -61,8 +62,11 @@ def _describe(state: str, item: ChangedSlice) -> dict[str, Any]:
         "before": item.rate_before,
         "after": item.rate_after,
         "interval": item.interval,
-        "main_change": main_change(item),
     }
+
+
+def _describe(state: str, item: ChangedSlice) -> dict[str, Any]:
+    return describe_change(state, item) | {"main_change": main_change(item)}
 
 
 EVENTS = [comparison, changed_people, show_change]

@@ -8,6 +8,7 @@ from pearl_ops.store.scope import Scope
 from pearl_ops.workflows.fixing.verifying import verify_stored
 
 from ..wording import in_panel
+from .compare import describe_change
 
 
 def fields_to_verify(ctx: Any, key: str) -> list[str]:
@@ -31,15 +32,7 @@ def verify(ctx: Any, key: str, pred_field: str) -> dict[str, Any]:
 
 
 def _describe(item: VerifiedSlice, state: str) -> dict[str, Any]:
-    return {
-        "state": state,
-        "terms": item.terms,
-        "description": item.description,
-        "size": item.size,
-        "before": item.rate_before,
-        "after": item.rate_after,
-        "interval": item.interval,
-    }
+    return describe_change(state, item) | {"terms": item.terms}
 
 
 EVENTS = [fields_to_verify, verify]

@@ -159,7 +159,7 @@ def as_it_is(samples, wide):
     print(report)
     outcomes = report_outcomes(samples, report)
     is_wide = measure_geometry(outcomes.objects)["aspect_ratio"].to_numpy() >= wide
-    suspicion = Suspicion.of(Scope.of(samples), Question.from_settings(report.settings))
+    suspicion = Suspicion(Scope.of(samples), Question.from_settings(report.settings))
     for name, rows in ((f"{wide} times as wide as tall, or more", is_wide), ("narrower", ~is_wide)):
         missed = outcomes.objects.ids[rows & outcomes.errors]
         print(f"{name}: {len(missed)} misses, {suspicion.count(missed)}. {suspicion.describe(missed)}", flush=True)

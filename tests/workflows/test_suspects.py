@@ -196,7 +196,7 @@ def test_a_slice_is_mostly_suspects_only_by_the_faults_of_its_labels(ranked):
     missed = dataset.skip(5).values("ground_truth.detections.id", unwind=True)[3::4]
 
     def suspicion():
-        return Suspicion.of(Scope.of(dataset), question)
+        return Suspicion(Scope.of(dataset), question)
 
     assert suspicion().count(wrong + missed) == {"sideways": 2, "empty": 1}
     assert "mostly suspects: 3 of its 4" in suspicion().describe(wrong + missed[:1])

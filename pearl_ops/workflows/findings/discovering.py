@@ -15,7 +15,13 @@ from pearl_ops.core.progress import Progress
 from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.likeness import match_phrases, tagger_of
 from pearl_ops.objects.table import Objects
-from pearl_ops.objects.taggings import all_taggings, default_ontology, stored_ontology, tagged_dimensions
+from pearl_ops.objects.taggings import (
+    all_taggings,
+    default_ontology,
+    ontology_subject,
+    stored_ontology,
+    tagged_dimensions,
+)
 from pearl_ops.ontology.phrases import region_of
 from pearl_ops.ontology.vocabulary import OF_PEOPLE, OF_SCENES, OF_VEHICLES, PERSON, SCENE, Phrase
 from pearl_ops.report.wording import match_column
@@ -143,7 +149,7 @@ def make_dimension(
     model = model or (taggings and taggings[-1]["model"]) or defaults.TAGGER
     ontology = {
         "name": f"phrase_{name}",
-        "subject": _subject(about, Kind.of(objects)),
+        "subject": "frame" if about == SCENE else ontology_subject(Kind.of(objects)),
         "dimensions": {phrase: ["yes", "no"]},
     }
     return tag(samples, field, ontology, model, objects=objects, device=device, progress=progress)
@@ -153,9 +159,3 @@ def _name_of(phrase: str) -> str:
     if not (name := snake_case(phrase)):
         raise PearlOpsError(f"The phrase {phrase!r} has no words; give one such as “pushing a bicycle”.")
     return name
-
-
-def _subject(about: str, kind: Kind) -> str:
-    if about == SCENE:
-        return "frame"
-    return "vehicle" if default_ontology(kind) == "vehicle" else "person"

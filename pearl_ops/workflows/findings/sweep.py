@@ -6,11 +6,10 @@ import fiftyone as fo
 import numpy as np
 import pandas as pd
 
-from pearl_ops.matching.boxes import match
 from pearl_ops.matching.thresholds import are_probabilities
 from pearl_ops.objects.pairs import Pairs
 from pearl_ops.objects.question import Question
-from pearl_ops.objects.thresholds import on_images, read_pairs
+from pearl_ops.objects.thresholds import match_pairs, on_images, read_pairs
 from pearl_ops.report.data import Report
 from pearl_ops.report.wording import TRACK_ERRORS
 from pearl_ops.slices.conditions import rows_meeting
@@ -43,30 +42,15 @@ def load_sweep(dataset: fo.Dataset, report: Report) -> dict[str, Any]:
 
     question = Question.from_settings(report.settings)
     pairs = read_pairs(Scope.whole(dataset), question)
-    found_at, is_false = _match_every_box(pairs, question.iou)
+    # Predictions choose in the order of their scores, so one matching answers for every threshold.
+    truth, predictions = match_pairs(pairs, question.iou, -np.inf)
+    found_at = truth["found_at"]
     sweep = nothing | {"timelines": _timelines(report, pairs, found_at)}
     if not report.out_of_date:
         if report.settings["error"] == "missed":
-            sweep["curves"] = _curves(dataset, report, pairs, found_at, is_false)
+            sweep["curves"] = _curves(dataset, report, pairs, found_at, predictions["is_false"])
         cache.set(report.key, {"origin": origin, "sweep": sweep}, ttl=CACHED_SECONDS)
     return sweep
-
-
-def _match_every_box(pairs: Pairs, iou: float) -> tuple[pd.Series, pd.Series]:
-    """The score of the prediction that finds each object, or NaN, and whether each prediction is false.
-
-    Predictions choose in the order of their scores, so one matching answers for every threshold.
-    """
-    truth = pairs.truth[XYWH].to_numpy()
-    boxes = pairs.predictions[XYWH].to_numpy()
-    scores = pairs.predictions["confidence"].to_numpy()
-    found_at = np.full(len(truth), np.nan)
-    is_false = np.zeros(len(boxes), bool)
-    for counted, ignored, predicted in pairs.by_image():
-        matches = match(truth[counted], truth[ignored], boxes[predicted], scores[predicted], iou)
-        found_at[counted] = np.append(scores[predicted], np.nan)[matches.person_prediction]
-        is_false[predicted] = matches.is_false_positive
-    return pd.Series(found_at, pairs.truth.index), pd.Series(is_false, pairs.predictions.index)
 
 
 def _curves(

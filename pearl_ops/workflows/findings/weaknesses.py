@@ -189,7 +189,7 @@ def _read(
     measuring.check_measurements_free(scope, counted.box_field)
     min_confidence = outcomes.asked.threshold if question.error == "false_positive" else 0
     is_about_boxes = question.error in ERROR_WORDS and question.error not in TRACK_ERRORS
-    suspicion = Suspicion.of(scope, outcomes.asked, pairs) if is_about_boxes else None
+    suspicion = Suspicion(scope, outcomes.asked, pairs) if is_about_boxes else None
     return replace(outcomes, objects=measuring.measure(counted, progress, min_confidence)), suspicion, origin
 
 

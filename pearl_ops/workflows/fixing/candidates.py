@@ -13,6 +13,7 @@ from pearl_ops.core.progress import Progress
 from pearl_ops.core.video import split_frame
 from pearl_ops.matching.boxes import closest, crowding
 from pearl_ops.matching.roles import Role
+from pearl_ops.objects.measuring import geometry_of
 from pearl_ops.objects.table import Objects, in_pixels
 from pearl_ops.store.boxes import XYWH
 from pearl_ops.store.scope import Scope
@@ -138,15 +139,7 @@ def _with_geometry(boxes: pd.DataFrame, images: pd.DataFrame) -> pd.DataFrame:
         covered[rows] = crowding(xywh[rows])
         covered[rows[is_sure[rows]]] = crowding(xywh[rows[is_sure[rows]]])
 
-    _, _, width, height = in_pixels(boxes, images).T
-    columns = {
-        "height": height,
-        "aspect_ratio": width / height,
-        "position_x": xywh[:, 0] + xywh[:, 2] / 2,
-        "position_y": xywh[:, 1] + xywh[:, 3] / 2,
-        "crowding": covered,
-    }
-    geometry = pd.DataFrame(columns, boxes.index).round(4)
+    geometry = geometry_of(boxes.astype(dict.fromkeys(XYWH, float)), images, covered)
     geometry.loc[boxes["source"] == Source.STRIP] = np.nan
     geometry.loc[boxes["source"] == Source.CROP, ["position_x", "position_y", "crowding"]] = np.nan
     return pd.concat([boxes, geometry], axis=1)

@@ -11,14 +11,12 @@ from sklearn.model_selection import cross_val_score
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.progress import Progress
 from pearl_ops.objects.likeness import LEAST_SIDE_PX
-from pearl_ops.objects.table import in_pixels
+from pearl_ops.objects.table import in_pixels, sources_of
 from pearl_ops.ontology.vocabulary import SCENE, Phrase
 from pearl_ops.report.wording import describe
 from pearl_ops.slices.conditions import Condition
-from pearl_ops.store.boxes import XYWH
 from pearl_ops.tagging.decisions import Conditions, is_unobservable
 from pearl_ops.tagging.likeness import likeness
-from pearl_ops.vision.crops import WHOLE_IMAGE
 from pearl_ops.vision.encoder import PIXELS, CropSource, encode_sources
 from pearl_ops.workflows.fixing.pool import Pool
 from pearl_ops.workflows.fixing.target import Target
@@ -30,12 +28,6 @@ FOLDS = 3
 PHRASE_SHARE = 0.1
 """A phrase has no threshold of its own, so this share of the pool scores over one half."""
 PHRASE_STEEPNESS = 3
-
-
-def sources_of(boxes: pd.DataFrame, images: pd.DataFrame, *, whole: bool = False) -> list[CropSource]:
-    paths = images.loc[boxes["sample_id"], "path"]
-    xywh = [WHOLE_IMAGE] * len(boxes) if whole else boxes[XYWH].to_numpy(float).tolist()
-    return [CropSource(path, tuple(box)) for path, box in zip(paths, xywh, strict=True)]
 
 
 @dataclass
@@ -77,8 +69,7 @@ class Judge:
             return np.zeros(len(boxes))
         self._remember(boxes, rows, vectors)
 
-        kind = self.target.kind
-        subject = "a person" if kind.is_human else f"a {kind.name}"
+        subject = self.target.kind.with_article
         sources = sources_of(boxes, self.pool.images, whole=is_scene)
         values = likeness(self.target.default_tagger, sources, [phrase], subject, self.progress)[:, 0].astype(float)
         if self.target.is_negated:

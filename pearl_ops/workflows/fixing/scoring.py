@@ -12,6 +12,7 @@ from scipy.special import expit
 from pearl_ops.core import defaults
 from pearl_ops.core.progress import Progress
 from pearl_ops.objects.measuring import MEASUREMENTS
+from pearl_ops.objects.table import sources_of
 from pearl_ops.report.data import StoredColumn
 from pearl_ops.slices.conditions import Condition
 from pearl_ops.store.boxes import read_attributes
@@ -19,7 +20,7 @@ from pearl_ops.store.images import values_of
 from pearl_ops.store.paths import holder_of, split_path
 from pearl_ops.vision.measures import NAMES, measure_boxes
 from pearl_ops.workflows.fixing.candidates import Source, find_candidates
-from pearl_ops.workflows.fixing.judging import Judge, sources_of
+from pearl_ops.workflows.fixing.judging import Judge
 from pearl_ops.workflows.fixing.pool import Pool
 from pearl_ops.workflows.fixing.target import Target
 

@@ -9,7 +9,7 @@ import numpy as np
 from pearl_ops.core import defaults
 from pearl_ops.core.errors import PearlOpsError
 from pearl_ops.core.options import Option, declared
-from pearl_ops.objects.answers import UNSURE, Asked, check_answer
+from pearl_ops.objects.answers import REVIEW_STEP, UNSURE, Asked, check_answer
 from pearl_ops.objects.clustering import cluster
 from pearl_ops.objects.covariates import cuts_for, with_sideways
 from pearl_ops.objects.outcomes import Outcomes
@@ -26,7 +26,6 @@ from pearl_ops.store.fields import check_free
 from pearl_ops.store.paths import attribute_path, split_path
 from pearl_ops.store.scope import dataset_of
 from pearl_ops.workflows.findings import reports
-from pearl_ops.workflows.findings.reports import REVIEW_STEP
 from pearl_ops.workflows.options import ReportKey, Samples
 from pearl_ops.workflows.signoff.review import Item, Review
 from pearl_ops.workflows.signoff.review_tracks import Track, tracks_of

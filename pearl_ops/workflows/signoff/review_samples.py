@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pearl_ops.objects.answers import REVIEW_STEP
 from pearl_ops.objects.outcome_storage import outcome_attribute
 from pearl_ops.objects.table import Objects
 from pearl_ops.slices.review import sampling_weights
@@ -27,7 +28,7 @@ def review_sample(objects: Objects, dimensions: Collection[str], meets_exact: np
     """The largest review that asked for these dimensions, among everyone or among those who ``meets_exact``."""
     dataset = objects.scope.dataset
     found = []
-    for key in runs.list_runs(dataset, reports.REVIEW_STEP):
+    for key in runs.list_runs(dataset, REVIEW_STEP):
         sample = load_sample(dataset, key)
         if sample is None or not set(dimensions) <= {asked.name for asked in sample.asked}:
             continue

@@ -66,8 +66,8 @@ def label_view(samples: SampleCollection, category: str, value: str) -> fo.Datas
     path = label_paths(samples)[category]
     if value != NO_LABEL:
         return images_view(dataset, path, value)
-    frames = Scope.whole(dataset).frames
-    if not Scope.whole(dataset).is_video:
-        return frames.exists(path, False)
-    ids, values = frames.values(["id", path])
+    scope = Scope.whole(dataset)
+    if not scope.is_video:
+        return scope.frames.exists(path, False)
+    ids, values = scope.frames.values(["id", path])
     return crops_view(dataset, None, [frame for frame, label in zip(ids, values, strict=True) if label is None])

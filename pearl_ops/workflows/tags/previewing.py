@@ -20,7 +20,7 @@ from pearl_ops.matching.roles import Kind
 from pearl_ops.objects.field_choice import choose_field
 from pearl_ops.objects.labels import best_of_each, example_numbers
 from pearl_ops.objects.table import Objects
-from pearl_ops.objects.taggings import default_ontology
+from pearl_ops.objects.taggings import ontology_subject
 from pearl_ops.objects.tracks import in_decoding_order, visibility_of
 from pearl_ops.ontology.loading import load_ontology
 from pearl_ops.ontology.model import Dimension, Ontology
@@ -169,7 +169,7 @@ def preview_dimension(
 def own_ontology(name: str, values: Any, kind: Kind, *, prompts: Sequence[str] = (), **settings: Any) -> Ontology:
     """One dimension, worded for such objects. Settings that are ``None`` keep their defaults."""
     written = {"values": values, "prompts": as_names(prompts)} | settings
-    subject = "vehicle" if default_ontology(kind) == "vehicle" else "person"
+    subject = ontology_subject(kind)
     return load_ontology({"name": f"custom_{snake_case(name)}", "subject": subject, "dimensions": {name: written}})
 
 
